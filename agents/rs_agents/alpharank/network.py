@@ -1,0 +1,47 @@
+"""What a network is to the policy and to training.
+
+A forward pass uses only operators that numpy and torch share. So it is written once: decisions run
+it on numpy, without importing torch, and training runs it on tensors.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from rs_gym import Belief
+from rs_gym.arrays import Floats
+
+Weights = Mapping[str, Any]
+Activation = Callable[[Any], Any]
+
+
+def relu(x: Floats) -> Floats:
+    return np.maximum(x, 0, out=x)
+
+
+class Network(ABC):
+    """An architecture. Its dataclass fields are its settings; weights are passed in."""
+
+    kind: str
+
+    @abstractmethod
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """Each weight's shape. Matrices are inputs x outputs."""
+
+    @abstractmethod
+    def inputs(self, belief: Belief) -> tuple[Floats, ...]:
+        """float32 arrays, with episodes along the last axis."""
+
+    @abstractmethod
+    def scores(self, weights: Weights, inputs: tuple[Any, ...], activate: Activation = relu) -> Any:
+        """A logit for each action, of shape (alternatives, episodes)."""
+
+    def initial_weights(self, rng: np.random.Generator) -> dict[str, Floats]:
+        return {
+            name: (rng.standard_normal(shape) * (len(shape) - 1) / shape[0] ** 0.5).astype(
+                "float32"
+            )
+            for name, shape in self.shapes().items()
+        }

@@ -1,0 +1,76 @@
+"""The one agent interface."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rs_agents.agent import Agent
+from rs_gym import Belief, checks
+from rs_gym.arrays import Bools, Ints
+
+
+class Policy(Agent, ABC):
+    """Chooses the next alternative to sample, for a batch of beliefs.
+
+    A subclass writes `act`. It reads sizes, priors and the budget from the belief and not from
+    `self.problem`, so that it serves unchanged inside a rollout. One with memory or randomness also
+    writes `reset`, and one with memory `fork`.
+    """
+
+    _predicting = 0  # episodes that `predict` last reset for
+
+    @abstractmethod
+    def act(self, belief: Belief) -> Ints:
+        """One alternative for each episode, never one that `belief.mask` marks as padding."""
+
+    def fork(self, episodes: Ints) -> Self:
+        """A policy for a rollout, whose k-th episode continues this one's `episodes[k]`."""
+        return self
+
+    def predict(
+        self,
+        observation: ArrayLike,
+        state: Any = None,
+        episode_start: Bools | None = None,
+        deterministic: bool = True,
+    ) -> tuple[Any, None]:
+        """Stable-Baselines3's interface: the action for one observation, or for each of a batch.
+
+        The policy keeps its own memory, so the state is always None. It is reset when every
+        observation of the batch begins an episode: with a fixed seed if `deterministic`.
+        """
+        observations = np.asarray(observation, dtype=np.float64)
+        belief = self.belief_from(observations)
+        if episode_start is None:
+            starting = belief.remaining.min() == self.problem.steps
+        else:
+            starting = np.all(episode_start)
+        if starting or self._predicting != belief.n_episodes:
+            self.reset(belief.n_episodes, np.random.default_rng(0 if deterministic else None))
+            self._predicting = belief.n_episodes
+        actions = self.checked_act(belief)
+        return (actions[0] if observations.ndim == 1 else actions), None
+
+    def belief_from(self, observation: ArrayLike) -> Belief:
+        """The belief behind one observation of this policy's problem, or a batch."""
+        observations = np.asarray(observation, dtype=np.float64)
+        n = self.problem.n_alternatives
+        if observations.ndim not in (1, 2) or observations.shape[-1] != 4 * n + 1:
+            raise ValueError(
+                f"an observation of {n} alternatives has length {4 * n + 1}; got shape "
+                f"{observations.shape}. Was this agent built for another problem?"
+            )
+        if not np.isfinite(observations).all():
+            raise ValueError("an observation must be finite, got NaN or infinity")
+        return Belief.from_observations(self.problem, observations.reshape(-1, 4 * n + 1))
+
+    def checked_act(self, belief: Belief) -> Ints:
+        """`act`, with its result checked before a kernel trusts it."""
+        return checks.actions(
+            f"the actions of {self.name}",
+            self.act(belief),
+            belief.n_episodes,
+            belief.n_alternatives,
+        )

@@ -1,0 +1,14 @@
+"""Equal allocation: sample the least sampled alternative."""
+
+from rs_agents.choosing import largest
+from rs_agents.policy import Policy
+from rs_gym import Belief
+from rs_gym.arrays import Ints
+
+
+class EA(Policy):
+    name = "ea"
+    plans_for_budget = False
+
+    def act(self, belief: Belief) -> Ints:
+        return largest(-belief.counts.T, belief.mask.T)

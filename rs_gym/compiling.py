@@ -1,0 +1,34 @@
+"""How kernels are compiled.
+
+Kernels take arrays laid out as alternatives x episodes and loop over episodes innermost, so that
+LLVM vectorises across them. They are serial and release the GIL: numba's own threads would kill
+forked children. A kernel may call functions of its own file and of `vectormath`, and no others,
+because numba's cache does not notice a change in another file.
+"""
+
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "nsz"}}
+_VECTORMATH_STAMP = zlib.crc32(Path(__file__).with_name("vectormath.py").read_bytes())
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, and keep the result on disk where a folder is writable."""
+    # numba names cache files by __qualname__, so an edit to vectormath leaves the old ones unused.
+    function.__qualname__ += f"_{_VECTORMATH_STAMP:x}"
+    try:
+        return cast(Function, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
+    except RuntimeError:
+        return cast(Function, numba.njit(function, nogil=True, **_OPTIONS))
+
+
+def inlined(function: Function) -> Function:
+    """A helper that becomes part of the kernels that call it, so their loops still vectorise."""
+    return cast(Function, numba.njit(function, forceinline=True, **_OPTIONS))

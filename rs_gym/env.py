@@ -1,0 +1,140 @@
+"""`RankSelection-v0` as a single Gymnasium environment."""
+
+import operator
+from dataclasses import replace
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.envs.registration import EnvSpec
+
+from rs_gym import checks
+from rs_gym.arrays import Floats
+from rs_gym.belief import Belief
+from rs_gym.episodes import Episodes, observation_space, split_info
+from rs_gym.problem import Problem
+from rs_gym.scenario import Scenario, make_scenario
+
+RENDER_MODES = ["ansi", "rgb_array"]
+
+
+class _SharedSimulator:
+    """Gymnasium deep-copies a spec's arguments, which a simulator that holds a lock refuses."""
+
+    def __init__(self, simulator: Any):
+        self._simulator = simulator
+
+    def __call__(self, design: int, seed: int) -> Any:
+        return self._simulator(design, seed)
+
+    def __deepcopy__(self, memo: Any) -> "_SharedSimulator":
+        return self
+
+
+class EpisodesAdapter:
+    """What the single, vector and Stable-Baselines3 environments have in common."""
+
+    _spec: EnvSpec | None = None
+
+    def _build(
+        self, n_envs: int, reward: str, render_mode: str | None, scenario: Any, **arguments: Any
+    ) -> None:
+        if render_mode is not None:
+            checks.one_of("render_mode", render_mode, RENDER_MODES)
+        self.render_mode = render_mode
+        self.scenario: Scenario = make_scenario(scenario, **arguments)
+        self.problem: Problem = self.scenario.problem
+        self._episodes = Episodes(self.scenario, n_envs, reward)
+
+    @property
+    def belief(self) -> Belief:
+        """The current beliefs, which `Policy.act` takes. They change in place with each step."""
+        self._episodes.require_reset()
+        return self._episodes.belief
+
+    @property
+    def spec(self) -> EnvSpec | None:
+        return self._spec
+
+    @spec.setter
+    def spec(self, spec: EnvSpec | None) -> None:
+        simulator = spec and spec.kwargs.get("simulator")
+        if spec and simulator is not None and not isinstance(simulator, _SharedSimulator):
+            spec = replace(spec, kwargs={**spec.kwargs, "simulator": _SharedSimulator(simulator)})
+        self._spec = spec
+
+    def _frame(self, index: int) -> Any:
+        if self.render_mode is None:
+            return None
+        from rs_gym import rendering
+
+        draw = rendering.as_text if self.render_mode == "ansi" else rendering.as_image
+        return draw(self.belief, index, self.scenario.sign)
+
+
+class RankSelectionEnv(EpisodesAdapter, gymnasium.Env[Floats, Any]):
+    """Spend a budget of noisy samples on N alternatives, so as to select the best.
+
+    **Observation.** float64, length 4N+1: sample means, sample variances, posterior means and
+    posterior variances (N each), then the samples left. With unknown noise the second block is the
+    variance estimate in use. Larger is better: with `minimize`, means appear negated.
+
+    **Action.** `Discrete(N)`, the alternative to sample. `reset` takes the warm-up samples. After
+    `budget - n0 * N` steps the episode terminates, and the largest posterior mean is selected.
+
+    **Reward.** `"correct"`: 1 at the end if the selection is a best alternative. `"posterior"`: the
+    posterior probability of that. `"shaped"`: the same total, paid step by step.
+    `"opportunity_cost"`: minus the gap to the best mean.
+
+    **Info.** Empty until the last step, which gives `selected`, `designs` (the user's index of each
+    alternative in this episode), `true_means`, `opportunity_cost` and `is_success`.
+
+    **Arguments.** `reward`, `render_mode` (`"ansi"` or `"rgb_array"`), and all of `make_scenario`'s.
+    """
+
+    metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 8}  # noqa: RUF012
+
+    def __init__(
+        self,
+        scenario: str | Scenario = "high",
+        *,
+        reward: str = "correct",
+        render_mode: str | None = None,
+        **arguments: Any,
+    ):
+        self._build(1, reward, render_mode, scenario, **arguments)
+        self.observation_space = observation_space(self.problem)
+        self.action_space = gymnasium.spaces.Discrete(self.problem.n_alternatives)
+        self._action = np.zeros((1, 1), np.int64)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        self._episodes.seed([seed])
+        super().reset(seed=None if seed is None else int(seed))
+        self._episodes.reset()
+        return self._episodes.belief.observations()[0], {}
+
+    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        try:
+            index = operator.index(action)
+        except TypeError:
+            index = -1
+        if not 0 <= index < self.problem.n_alternatives:
+            last = self.problem.n_alternatives - 1
+            raise ValueError(f"action must be an integer from 0 to {last}, got {action!r}")
+        self._action[0, 0] = index
+        outcome = self._episodes.step(self._action)
+        observation = self._episodes.belief.observations()[0]
+        if outcome is None:
+            return observation, 0.0, False, False, {}
+        ended = bool(outcome.ended[0])
+        info = split_info(outcome.info)[0] if ended else {}
+        return observation, float(outcome.rewards[0]), ended, False, info
+
+    def render(self) -> Any:
+        return self._frame(0)
+
+    def action_masks(self) -> np.ndarray:
+        """For MaskablePPO. Every alternative may always be sampled."""
+        return np.ones(self.problem.n_alternatives, dtype=bool)

@@ -1,0 +1,78 @@
+"""The part of a selection task that agents may know."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rs_gym import checks
+from rs_gym.arrays import Floats, Ints
+
+MAX_ALTERNATIVES = 10_000_000
+MAX_BUDGET = 10_000_000_000
+
+PerAlternative = float | Sequence[float] | Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    """All that an agent may know. Larger means are better.
+
+    The last three fields take one number, or one for each alternative (kept as a tuple).
+
+    Attributes:
+        n_alternatives: N.
+        budget: T, the samples in all, the warm-up included.
+        n0: Warm-up samples of each alternative.
+        prior_mean: Mean of the normal prior on an alternative's mean.
+        prior_var: Its variance; `inf` is a flat prior, which needs `n0` ≥ 1.
+        noise_var: Variance of one sample; `None` is unknown, which needs `n0` ≥ 2.
+    """
+
+    n_alternatives: int
+    budget: int
+    n0: int
+    prior_mean: PerAlternative = 0.0
+    prior_var: PerAlternative
+    noise_var: PerAlternative | None
+
+    def __post_init__(self) -> None:
+        n = checks.whole_number("n_alternatives", self.n_alternatives, 1, MAX_ALTERNATIVES)
+        n0 = checks.whole_number("n0", self.n0, 0)
+        budget = checks.whole_number("budget", self.budget, 0, MAX_BUDGET)
+        if budget < n0 * n:
+            raise ValueError(
+                f"budget must be at least {n0 * n}, for the warm-up of n0={n0} samples of each of "
+                f"{n} alternatives; got {budget}"
+            )
+        arrays = {
+            "prior_mean": checks.means("prior_mean", self.prior_mean, n),
+            "prior_var": checks.variances("prior_var", self.prior_var, n, flat=True),
+        }
+        if self.noise_var is not None:
+            arrays["noise_var"] = checks.variances("noise_var", self.noise_var, n)
+        elif n0 < 2:
+            raise ValueError(f"n0 must be at least 2 when noise_var is None (unknown), got {n0}")
+        if n0 < 1 and np.isinf(arrays["prior_var"]).any():
+            raise ValueError("n0 must be at least 1 when prior_var is inf (flat), got 0")
+
+        plain = {name: tuple(a.tolist()) if a.ndim else float(a) for name, a in arrays.items()}
+        for name, value in {"n_alternatives": n, "n0": n0, "budget": budget, **plain}.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def warm_up(self) -> int:
+        """Samples taken before the first decision."""
+        return self.n0 * self.n_alternatives
+
+    @property
+    def steps(self) -> int:
+        """Decisions in an episode."""
+        return self.budget - self.warm_up
+
+    def warm_up_rounds(self, n_episodes: int) -> Iterator[Ints]:
+        """The warm-up's requests, of shape (samples, episodes), in pieces of bounded size."""
+        one_round = np.arange(self.n_alternatives)[:, None]
+        at_once = max(2**20 // (self.n_alternatives * n_episodes), 1)
+        for done in range(0, self.n0, at_once):
+            yield np.tile(one_round, (min(at_once, self.n0 - done), n_episodes))

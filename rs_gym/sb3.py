@@ -1,0 +1,115 @@
+"""`RankSelection-v0` as a native Stable-Baselines3 `VecEnv`. Importing this imports torch."""
+
+import time
+from typing import Any
+
+import gymnasium
+import numpy as np
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+
+from rs_gym import checks
+from rs_gym.arrays import Floats
+from rs_gym.env import EpisodesAdapter
+from rs_gym.episodes import observation_space, split_info
+from rs_gym.scenario import Scenario
+
+
+class RankSelectionVecEnv(EpisodesAdapter, VecEnv):
+    """Copies of the environment in one batch. A step that ends an episode also begins the next.
+
+    The last step's info adds `terminal_observation` and, as SB3's `Monitor` would, `episode`.
+    """
+
+    def __init__(
+        self,
+        n_envs: int,
+        scenario: str | Scenario = "high",
+        *,
+        reward: str = "correct",
+        render_mode: str | None = None,
+        **arguments: Any,
+    ):
+        self.num_envs = checks.whole_number("n_envs", n_envs, 1)
+        self._build(self.num_envs, reward, render_mode, scenario, **arguments)
+        action_space = gymnasium.spaces.Discrete(self.problem.n_alternatives)
+        VecEnv.__init__(self, self.num_envs, observation_space(self.problem), action_space)
+        self._returns = np.zeros(self.num_envs)
+        self._created = time.time()
+
+    def reset(self) -> Floats:
+        self._episodes.seed(self._seeds)
+        self._reset_seeds()
+        self._reset_options()
+        self._episodes.reset()
+        self._returns[:] = 0
+        return self.belief.observations()
+
+    def step_async(self, actions: np.ndarray) -> None:
+        n = self.problem.n_alternatives
+        self._actions = checks.actions("actions", actions, self.num_envs, n)[None]
+
+    def step_wait(self) -> VecEnvStepReturn:
+        outcome = self._episodes.step(self._actions)
+        rewards = np.zeros(self.num_envs) if outcome is None else outcome.rewards
+        self._returns += rewards
+        # All copies have the same length and are reset together, so they end together.
+        ended = outcome is not None and bool(outcome.info)
+        if outcome is not None and ended:
+            last = np.ascontiguousarray(self.belief.observations())
+            infos = split_info({**outcome.info, "terminal_observation": last})
+            length, elapsed = self.problem.steps, round(time.time() - self._created, 6)
+            for info, total in zip(infos, self._returns.tolist(), strict=True):
+                info["episode"] = {"r": total, "l": length, "t": elapsed}
+                info["TimeLimit.truncated"] = False
+            self._episodes.reset()
+            self._returns[:] = 0
+        else:
+            infos = [{} for _ in range(self.num_envs)]
+        dones = np.full(self.num_envs, ended)
+        return self.belief.observations(), rewards.astype(np.float32), dones, infos
+
+    def action_masks(self) -> np.ndarray:
+        """One copy's mask for MaskablePPO. Every alternative may always be sampled."""
+        return np.ones(self.problem.n_alternatives, dtype=bool)
+
+    def get_images(self) -> list[np.ndarray | None]:
+        return [self._frame(index) for index in range(self.num_envs)]
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if len(set(self._get_indices(indices))) != self.num_envs:
+            raise ValueError("the copies are one batch, so set_attr takes all indices or None")
+        setattr(self, attr_name, value)
+
+    def env_method(
+        self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        if method_name == "render":
+            return [self._frame(index) for index in self._get_indices(indices)]
+        if method_name != "action_masks":
+            raise AttributeError(
+                f"the copies are one batch, so env_method takes render or action_masks; "
+                f"got {method_name!r}"
+            )
+        return [self.action_masks()] * len(list(self._get_indices(indices)))
+
+    def env_is_wrapped(
+        self, wrapper_class: type[gymnasium.Wrapper], indices: VecEnvIndices = None
+    ) -> list[bool]:
+        # evaluate_policy asks this to learn whether infos hold `episode`.
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+
+def make_vec_env(n_envs: int = 1, seed: int | None = None, **arguments: Any) -> RankSelectionVecEnv:
+    """`n_envs` copies, with the arguments of `gym.make`. Copy i has seed `seed + i`."""
+    env = RankSelectionVecEnv(n_envs, **arguments)
+    if seed is not None:
+        env.seed(checks.seed(seed))
+    return env

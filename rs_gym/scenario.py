@@ -1,0 +1,199 @@
+"""Scenarios: a problem, and the hidden world that answers its samples."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rs_gym import checks, randomness
+from rs_gym.arrays import Floats, Ints, Keys
+from rs_gym.problem import MAX_ALTERNATIVES, PerAlternative, Problem
+from rs_gym.sources import DrawnMeans, FixedMeans, Instances, Replications, Simulator, Source
+from rs_gym.tables import Table, as_table
+
+
+def _first_less_certain(n: int) -> Floats:
+    return np.where(np.arange(n) == 0, 0.002, 0.001)
+
+
+def _rising_noise(n: int) -> Floats:
+    return np.linspace(0.5, 3, n) ** 2
+
+
+# N, budget, n0, prior variance, noise variance. Functions follow an override of N.
+SCENARIOS: dict[str, tuple[int, int, int, Any, Any]] = {
+    "high": (10, 200, 5, 1.0, 1.0),
+    "medium": (10, 200, 2, 0.1, 1.0),
+    "low": (10, 200, 10, _first_less_certain, 1.0),
+    "unequal": (10, 200, 2, 0.25, _rising_noise),
+    "tight": (10, 50, 1, 0.3, 1.0),
+    "wide": (50, 400, 1, 1.0, 4.0),
+    "large": (10_000, 30_000, 0, 1.0, 1.0),
+    "large-noisy": (10_000, 120_000, 0, 1.0, 9.0),
+}
+_PROBLEM_FIELDS = tuple(field.name for field in fields(Problem))
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """A `Problem` and the source of its samples. `make_scenario` builds one.
+
+    Attributes:
+        problem: What agents may know, with the inside sign: larger is better.
+        names: The designs' names from a table's header, or else their indices.
+    """
+
+    name: str
+    problem: Problem
+    source: Source
+    minimize: bool = False
+    header: tuple[str, ...] | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.header or tuple(map(str, range(self.problem.n_alternatives)))
+
+    @property
+    def sign(self) -> float:
+        """What turns the user's values into inside ones, and back."""
+        return -1.0 if self.minimize else 1.0
+
+    @property
+    def belief_is_exact(self) -> bool:
+        """Whether the prior is the true one and the noise is known."""
+        source, problem = self.source, self.problem
+        return bool(
+            isinstance(source, DrawnMeans)
+            and problem.noise_var is not None
+            and np.all(source.mean == problem.prior_mean)
+            and np.all(source.var == problem.prior_var)
+            and np.all(source.noise_var == problem.noise_var)
+        )
+
+    def with_budget(self, budget: int) -> Self:
+        """The same instances and noise, with another budget."""
+        return replace(self, problem=replace(self.problem, budget=budget))
+
+    def instances(self, seeds: Keys, episodes: Ints) -> Instances:
+        """The hidden state of episode number `episodes[k]` of `seeds[k]`, for each k."""
+        keys = randomness.episode_keys(seeds, episodes)
+        n = self.problem.n_alternatives
+        labels = np.tile(np.arange(n), (len(keys), 1))
+        if not isinstance(self.source, DrawnMeans):
+            order = randomness.uniforms(keys, randomness.Purpose.SHUFFLE.value, n)
+            labels[:, np.argsort(self._kinds, kind="stable")] = np.argsort(self._kinds + order)
+        return self.source.instances(keys, labels)
+
+    @cached_property
+    def _kinds(self) -> Ints:
+        """Equal for alternatives that the problem does not tell apart."""
+        problem = self.problem
+        known = (problem.prior_mean, problem.prior_var, problem.noise_var or 0.0)
+        rows = np.column_stack([np.broadcast_to(x, problem.n_alternatives) for x in known])
+        return np.unique(rows, axis=0, return_inverse=True)[1].ravel()
+
+
+def make_scenario(
+    scenario: str | Scenario = "high",
+    *,
+    minimize: bool = False,
+    true_means: ArrayLike | None = None,
+    replications: ArrayLike | Table | str | os.PathLike[str] | None = None,
+    simulator: Callable[[int, int], float] | None = None,
+    true_prior_var: PerAlternative | None = None,
+    true_noise_var: PerAlternative | None = None,
+    **overrides: Any,
+) -> Scenario:
+    """A named scenario, with changes. Arguments use the user's sign.
+
+    Args:
+        scenario: A name in `SCENARIOS`. A `Scenario` is returned as it is, and takes no changes.
+        minimize: Smaller is better.
+        true_means: Fixed means in place of means drawn each episode; or a simulator's means.
+        replications: A table (rows are replications, columns designs), or a CSV or xlsx file.
+        simulator: `simulator(design, seed) -> float`, with the design's index and an integer seed.
+        true_prior_var: The variance that means are drawn with. By default a finite `prior_var`,
+            or else the named scenario's.
+        true_noise_var: The variance of normal samples. By default a given `noise_var`, or else the
+            named scenario's.
+        **overrides: Any `Problem` field. Tables and simulators default to a flat prior, unknown
+            noise and `n0=2`.
+    """
+    world = {
+        "replications": replications,
+        "simulator": simulator,
+        "true_means": true_means,
+        "true_prior_var": true_prior_var,
+        "true_noise_var": true_noise_var,
+    }
+    given = [name for name, value in world.items() if value is not None]
+    if isinstance(scenario, Scenario):
+        if given or overrides or minimize:
+            raise ValueError("a Scenario takes no other arguments: pass them to make_scenario")
+        return scenario
+    name = checks.one_of("scenario", scenario, SCENARIOS)
+    for argument in overrides:
+        checks.one_of("an argument", argument, (*_PROBLEM_FIELDS, "minimize", *world))
+    _check_one_world(given)
+    sign = -1.0 if checks.flag("minimize", minimize) else 1.0
+    table = None if replications is None else as_table(replications)
+
+    n = _count_alternatives(name, overrides, table, true_means, simulator)
+    _, budget, n0, *variances = SCENARIOS[name]
+    prior_var, noise_var = (value(n) if callable(value) else value for value in variances)
+    defaults: dict[str, Any] = {"n0": n0, "prior_var": prior_var, "noise_var": noise_var}
+    if table is not None or simulator is not None:
+        defaults = {"n0": 2, "prior_var": np.inf, "noise_var": None}
+    problem = Problem(**{"n_alternatives": n, "budget": budget, **defaults, **overrides})
+    problem = replace(problem, prior_mean=sign * np.asarray(problem.prior_mean) + 0.0)
+
+    means = None if true_means is None else sign * checks.means("true_means", true_means, n)
+    if table is not None:
+        source = Replications(sign * table.values)
+        return Scenario("replications", problem, source, minimize, table.names)
+    if simulator is not None:
+        return Scenario("simulator", problem, Simulator(simulator, sign, means), minimize)
+
+    if true_noise_var is None:
+        true_noise_var = problem.noise_var or noise_var
+    noise = np.broadcast_to(checks.variances("true_noise_var", true_noise_var, n), n)
+    if means is not None:
+        return Scenario("fixed means", problem, FixedMeans(means, noise), minimize)
+    if true_prior_var is None:
+        true_prior_var = np.where(np.isfinite(problem.prior_var), problem.prior_var, prior_var)
+    spread = np.broadcast_to(checks.variances("true_prior_var", true_prior_var, n), n)
+    centre = np.broadcast_to(problem.prior_mean, n)
+    return Scenario(name, problem, DrawnMeans(centre, spread, noise), minimize)
+
+
+def _check_one_world(given: list[str]) -> None:
+    companions = {"simulator": "true_means", "true_means": "true_noise_var"}
+    for other in given[1:]:
+        if given[0] != "true_prior_var" and other != companions.get(given[0]):
+            raise ValueError(f"{other} has no meaning together with {given[0]}: pass only one")
+
+
+def _count_alternatives(
+    name: str, overrides: dict[str, Any], table: Table | None, true_means: Any, simulator: Any
+) -> int:
+    if simulator is not None and not callable(simulator):
+        raise ValueError(f"simulator must be a function of (design, seed), got {simulator!r}")
+    stated = overrides.get("n_alternatives")
+    if table is not None:
+        what, n = "replications", table.values.shape[1]
+    elif true_means is not None:
+        if checks.numbers("true_means", true_means).ndim != 1:
+            raise ValueError("true_means must be a list with one number for each alternative")
+        what, n = "true_means", len(true_means)
+    elif stated is None and simulator is not None:
+        raise ValueError("a simulator needs n_alternatives, or true_means with one for each design")
+    else:
+        what, n = "", SCENARIOS[name][0] if stated is None else stated
+    n = checks.whole_number("n_alternatives", n, 1, MAX_ALTERNATIVES)
+    if stated is not None and stated != n:
+        raise ValueError(f"{what} has {n} alternatives, but n_alternatives is {stated!r}")
+    return n

@@ -1,0 +1,154 @@
+"""CSV and xlsx files as rows of text cells, the way people save them."""
+
+import csv
+import io
+import itertools
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from rs_gym.atomic import PathLike
+
+MAX_FILE_BYTES = 256 * 2**20
+MAX_CELLS = 20_000_000
+
+_SEPARATORS = ("\t", ";", "|", ",", " ")
+_MISSING = {"", "na", "n/a", "nan", "#n/a", "null", "none", "-", "–", "—"}
+_GROUPED = r"[+-]?[1-9]\d{0,2}(?:%s\d{3})+(?:%s\d*)?"
+_COMMA_GROUPED = re.compile(_GROUPED % (",", r"\."))
+_POINT_GROUPED = re.compile(_GROUPED % (r"\.", ","))
+_SPACE_GROUPED = re.compile(_GROUPED % (r"[ '’\xa0\u202f]", "[.,]"))
+_DECIMAL_COMMA = re.compile(r"[+-]?[\d. '’\xa0\u202f]*,\d+(?:[eE][+-]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A file's rows that are not empty, all of one length.
+
+    Attributes:
+        lines: The line in the file of each row, from 1.
+        decimal_comma: Whether numbers are written as 1.234,5.
+    """
+
+    path: Path
+    rows: list[list[str]]
+    lines: list[int]
+    decimal_comma: bool
+
+    def number(self, cell: str) -> float | None:
+        """A cell's value: NaN if it is missing, and None if it is text."""
+        if cell.lower() in _MISSING:
+            return float("nan")
+        cell = cell.replace("−", "-")
+        if _SPACE_GROUPED.fullmatch(cell):
+            cell = re.sub(r"[^\d.,+-]", "", cell)
+        if self.decimal_comma:
+            if "." in cell and not _POINT_GROUPED.fullmatch(cell):
+                return None
+            cell = cell.replace(".", "").replace(",", ".")
+        elif _COMMA_GROUPED.fullmatch(cell):
+            cell = cell.replace(",", "")
+        try:
+            return None if "_" in cell else float(cell)
+        except ValueError:
+            return None
+
+    def error(self, row: int, message: str) -> ValueError:
+        return ValueError(f"{self.path}, line {self.lines[row]}: {message}")
+
+
+def read_sheet(path: PathLike) -> Sheet:
+    """Read a text table in UTF-8, or a workbook with one sheet of data."""
+    path = Path(path)
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise ValueError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+    is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
+    numbered = [
+        (line, cells)
+        for line, row in (_workbook_rows(path) if is_workbook else _text_rows(path))
+        if any(cells := [cell.strip() for cell in row]) and not _is_comment(cells)
+    ]
+    if not numbered:
+        raise ValueError(f"{path} is empty")
+    width = max(len(cells) for _, cells in numbered)
+    _check_size(path, width * len(numbered))
+    rows = [cells + [""] * (width - len(cells)) for _, cells in numbered]
+    used = [any(column) for column in zip(*rows, strict=True)]
+    rows = [list(itertools.compress(row, used)) for row in rows]
+    lines = [line for line, _ in numbered]
+    return Sheet(path, rows, lines, not is_workbook and _has_decimal_commas(path, rows))
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("# ") and not any(cells[1:])
+
+
+def _check_size(path: Path, n_cells: int) -> None:
+    if n_cells > MAX_CELLS:
+        raise ValueError(f"{path} has more than the limit of {MAX_CELLS:,} cells")
+
+
+def _text_rows(path: Path) -> list[tuple[int, list[str]]]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError(f"{path} is not UTF-8 text: save it as CSV UTF-8, or as xlsx") from None
+    if text[:4].lower() == "sep=":  # Excel's hint
+        separator, text = text[4:5], text[5:]
+    else:
+        separator = _separator(text)
+    if separator != " ":
+        _check_size(path, text.count(separator))
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        return [(reader.line_num, row) for row in reader]
+    except csv.Error as error:
+        raise ValueError(f"{path}, line {reader.line_num}: not valid CSV ({error})") from None
+
+
+def _separator(text: str) -> str:
+    """The first separator that most lines have outside quotes. The comma comes late, because it is
+    also a decimal mark; `csv.Sniffer` prefers it, and gives up on ragged rows."""
+    lines = (re.sub(r'"[^"]*"', "", line).strip(" \n") for line in io.StringIO(text))
+    sample = list(itertools.islice(filter(None, lines), 200))
+    found = Counter(s for line in sample for s in _SEPARATORS if s in line)
+    usual = [s for s in _SEPARATORS if found[s] > len(sample) / 2]
+    return usual[0] if usual else max(",;\t", key=found.__getitem__)
+
+
+def _workbook_rows(path: Path) -> list[tuple[int, list[str]]]:
+    import openpyxl
+
+    filled: dict[str, list[tuple[int, list[str]]]] = {}
+    n_cells = 0
+    with path.open("rb") as file:
+        try:
+            for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # some programs record a wrong size
+                for line, row in enumerate(sheet.iter_rows(values_only=True), 1):
+                    if (n_cells := n_cells + len(row)) > MAX_CELLS:
+                        break
+                    if sheet.sheet_state == "visible" and any(cell is not None for cell in row):
+                        cells = ["" if cell is None else str(cell) for cell in row]
+                        filled.setdefault(sheet.title, []).append((line, cells))
+        except Exception as error:  # openpyxl passes on whatever zip and XML parsers raise
+            raise ValueError(f"{path} is not a readable xlsx workbook: {error}") from None
+    _check_size(path, n_cells)
+    if len(filled) > 1:
+        raise ValueError(f"{path} has data on several sheets ({', '.join(filled)}): keep only one")
+    return next(iter(filled.values()), [])
+
+
+def _has_decimal_commas(path: Path, rows: list[list[str]]) -> bool:
+    commas = [c for row in rows for c in row if "," in c and _DECIMAL_COMMA.fullmatch(c)]
+    if not commas:
+        return False
+    if any(not _COMMA_GROUPED.fullmatch(cell) for cell in commas):
+        return True
+    if any(re.fullmatch(r"[+-]?[\d,]*(\.\d+|,\d{3},\d{3})", c) for row in rows for c in row):
+        return False
+    raise ValueError(
+        f"{path}: the comma in {commas[0]!r} may mark decimals or thousands; save numbers with a "
+        "decimal point and no thousands separator, or as xlsx"
+    )

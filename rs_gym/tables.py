@@ -1,0 +1,231 @@
+"""Tables of replications: rows are replications and columns are designs."""
+
+import os
+import re
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rs_gym import checks
+from rs_gym.arrays import Floats
+from rs_gym.atomic import PathLike
+from rs_gym.sheets import MAX_CELLS, Sheet, read_sheet
+
+_REPLICATION = re.compile(
+    r"(rep(lication)?|run|seed|trial|iteration|sample|row|index)s?[ _.]*(id|no|nr|number|#)?\.?"
+    r"|id|no\.?|#|unnamed: 0",
+    re.IGNORECASE,
+)
+_DESIGN = re.compile(
+    r"(design|system|alternative|scenario|arm|config(uration)?|policy|option|variable)"
+    r"[ _.]*(id|no|nr|number|name|#)?\.?|name",
+    re.IGNORECASE,
+)
+_SUMMARY = re.compile(r"(grand )?total|sum|mean|average|avg|std(ev)?|sd|variance", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Replications, with NaN for a missing one, and the designs' names if they have any."""
+
+    values: Floats
+    names: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        values = self.values
+        if values.ndim != 2 or values.size == 0:
+            raise ValueError(
+                "replications must be a table with a row for each replication and a column for "
+                f"each design; got shape {values.shape}"
+            )
+        if (np.abs(values) > checks.MAX_MAGNITUDE).any():
+            row, column = np.argwhere(np.abs(values) > checks.MAX_MAGNITUDE)[0]
+            raise ValueError(
+                f"replications must be finite (within ±{checks.MAX_MAGNITUDE:g}); replication "
+                f"{row} of design {self._name(column)} is {values[row, column]}"
+            )
+        if (empty := np.isnan(values).all(axis=0)).any():
+            raise ValueError(f"design {self._name(empty.argmax())} has no replications")
+
+    def _name(self, column: Any) -> str:
+        return repr(self.names[column]) if self.names else str(column)
+
+
+def as_table(replications: Any) -> Table:
+    """A table from a file, an array or a data frame."""
+    if isinstance(replications, Table):
+        return replications
+    if isinstance(replications, str | os.PathLike):
+        return read_table(replications)
+    names = tuple(map(str, getattr(replications, "columns", ()))) or None
+    return Table(checks.numbers("replications", replications), names)
+
+
+def read_table(path: PathLike, *, header: bool | None = None) -> Table:
+    """Read replications from a CSV or xlsx file, wide or long.
+
+    Args:
+        header: Whether the first row names the designs. It is needed only if names are numbers.
+    """
+    sheet = read_sheet(path)
+    first = _first_table_row(sheet)
+    has_header = _looks_like_header(sheet, first) if header is None else header
+    names = sheet.rows[first] if has_header else None
+    body = [
+        row
+        for row in range(first + has_header, len(sheet.rows))
+        if sheet.rows[row] != names or not any(sheet.number(cell) is None for cell in names)
+    ]
+    if not body:
+        raise ValueError(f"{sheet.path} has no rows of numbers")
+    design_column = _design_column(sheet, names, body)
+    if design_column is not None:
+        return _read_long(sheet, names, body, design_column)
+    return _read_wide(sheet, names, body)
+
+
+def _first_table_row(sheet: Sheet) -> int:
+    """Skip titles and notes: rows that start with text and are far emptier than the table."""
+    filled = [sum(map(bool, row)) for row in sheet.rows]
+    for index, row in enumerate(sheet.rows[:-1]):
+        starts_with_text = sheet.number(next(filter(None, row))) is None
+        following = sheet.rows[index + 1]
+        header_follows = all(sheet.number(cell) is None for cell in following if cell)
+        sparse = filled[index] < max(filled) and (filled[index] == 1 or header_follows)
+        names_the_values = filled[index] == 1 == len(row) - 1 and not row[0] and not header_follows
+        if not starts_with_text or not sparse or names_the_values:
+            return index
+    return len(sheet.rows) - 1
+
+
+def _looks_like_header(sheet: Sheet, first: int) -> bool:
+    top = [sheet.number(cell) for cell in sheet.rows[first]]
+    below = [[sheet.number(cell) for cell in row] for row in sheet.rows[first + 1 : first + 51]]
+    numeric = [c for c in range(len(top)) if any(row[c] is not None for row in below)]
+    if texts := [c for c in numeric if top[c] is None]:
+        # One mistyped number among many is an error to report, and not a header.
+        mistyped = all(re.match(r"[+-]?\.?\d", sheet.rows[first][c]) for c in texts)
+        return not (mistyped and len(texts) < len(numeric) / 2)
+
+    labels = np.array(top[1:] if not sheet.rows[first][0] else top, dtype=float)
+    counts_up = labels.size > 1 and labels[0] in (0, 1) and (np.diff(labels) == 1).all()
+    rest = np.array(below, dtype=float)
+    has_fractions = bool((rest % 1 > 0).any())
+    written_whole = all(re.fullmatch(r"\d*", cell) for cell in sheet.rows[first])
+    if counts_up and written_whole and has_fractions:
+        return True
+    all_fractional = rest.size >= 12 and np.mean(rest[~np.isnan(rest)] % 1 > 0) > 0.9
+    distinct = len(set(labels.tolist())) == labels.size > 1
+    if written_whole and ((counts_up and labels.size > 2) or (distinct and all_fractional)):
+        raise sheet.error(
+            first,
+            "this row may name the designs or be a replication; say which with --header or "
+            "--no-header (in Python, read_table(path, header=...))",
+        )
+    return False
+
+
+def _design_column(sheet: Sheet, names: list[str] | None, body: list[int]) -> int | None:
+    """In a long table, the column that says which design a row belongs to."""
+    for column in range(len(sheet.rows[0])):
+        if names and _DESIGN.fullmatch(names[column]):
+            return column
+    for column in range(len(sheet.rows[0])):
+        cells = [sheet.rows[row][column] for row in body]
+        if len(set(cells)) < len(cells) and all(sheet.number(cell) is None for cell in cells):
+            return column
+    return None
+
+
+def _values(sheet: Sheet, body: list[int], columns: list[int]) -> Floats:
+    values = np.empty((len(body), len(columns)))
+    for index, row in enumerate(body):
+        cells = [sheet.rows[row][column] for column in columns]
+        numbers = list(map(sheet.number, cells))
+        if None in numbers:
+            raise sheet.error(row, f"{cells[numbers.index(None)]!r} is not a number")
+        values[index] = numbers
+    return values
+
+
+def _read_long(sheet: Sheet, names: list[str] | None, body: list[int], design: int) -> Table:
+    others = [column for column in range(len(sheet.rows[0])) if column != design]
+    numbering = [c for c in others if names and (not names[c] or _REPLICATION.fullmatch(names[c]))]
+    outputs = [column for column in others if column not in numbering]
+    if len(outputs) != 1:
+        raise sheet.error(
+            body[0],
+            "a long table has a column for the design, one for the output, and optionally one "
+            f"headed 'replication' or 'seed'; found {len(outputs)} columns of outputs. A wide "
+            "table has a column for each design",
+        )
+    values = _values(sheet, body, outputs)[:, 0]
+    numbering = [column for column in numbering if names and names[column]][:1]
+
+    # Equal replication numbers share a row, as their random numbers may be common.
+    designs: dict[str, dict[Any, float]] = {}
+    for row, value in zip(body, values.tolist(), strict=True):
+        name = sheet.rows[row][design]
+        if not name:
+            raise sheet.error(row, "the design is missing")
+        samples = designs.setdefault(name, {})
+        key = sheet.rows[row][numbering[0]] if numbering else len(samples)
+        if key in samples:
+            raise sheet.error(row, f"design {name!r} has replication {key!r} twice")
+        samples[key] = value
+    keys = dict.fromkeys(key for samples in designs.values() for key in samples)
+    if len(keys) == len(body):  # a running number, which pairs nothing
+        designs = {name: dict(enumerate(samples.values())) for name, samples in designs.items()}
+        keys = dict.fromkeys(range(max(map(len, designs.values()))))
+    if len(keys) * len(designs) > MAX_CELLS:
+        raise ValueError(f"{sheet.path}: designs x replications is over the limit of {MAX_CELLS:,}")
+    table = [[samples.get(key, np.nan) for samples in designs.values()] for key in keys]
+    return Table(np.array(table), tuple(designs))
+
+
+def _read_wide(sheet: Sheet, names: list[str] | None, body: list[int]) -> Table:
+    columns = list(range(len(sheet.rows[0])))
+    labels = [sheet.rows[row][0] for row in body]
+    labelled = len(labels) > 1 and all(sheet.number(label) is None for label in labels)
+    if len(columns) > 1 and (
+        labelled or (names and (not names[0] or _REPLICATION.fullmatch(names[0])))
+    ):
+        body = [row for row in body if not _SUMMARY.fullmatch(sheet.rows[row][0])]
+        if labelled and not all(
+            re.match(r"rep|run|seed|trial|r\d", x, re.I) or _SUMMARY.fullmatch(x) for x in labels
+        ):
+            raise sheet.error(
+                body[0], f"{labels[0]!r} seems to name a design: put each design in a column"
+            )
+        columns = columns[1:]
+    values = _values(sheet, body, columns)
+    counts_up = values[0, 0] in (0, 1) and (np.diff(values[:, 0]) == 1).all()
+    if columns[0] == 0 and len(body) > 4 and counts_up:
+        raise sheet.error(
+            body[0], "the first column counts the rows: head it 'replication', or delete it"
+        )
+    kept = None if names is None else [names[column] or str(column) for column in columns]
+    if kept and len(set(kept)) < len(kept):
+        twice = next(name for name in kept if kept.count(name) > 1)
+        raise ValueError(f"{sheet.path}: two designs are named {twice!r}")
+    rows, designs = _inside_padding(sheet, values)
+    return Table(values[rows, designs], kept and tuple(kept[designs]) or None)
+
+
+def _inside_padding(sheet: Sheet, values: Floats) -> tuple[slice, slice]:
+    """A row and a column of zeros at the edges of a table with no other zeros are an off-by-one in
+    the program that wrote it. A column of zeros alone is a real design."""
+    inside = {"first": (0, slice(1, None)), "last": (-1, slice(-1))}
+    for row_edge, (row, rows) in inside.items():
+        for column_edge, (column, columns) in inside.items():
+            zero_edges = not values[row].any() and not values[:, column].any()
+            if min(values.shape) > 2 and zero_edges and values[rows, columns].all():
+                warnings.warn(
+                    f"{sheet.path}: the {row_edge} row and the {column_edge} column are all zeros; "
+                    "they were taken for padding and left out, and designs are numbered without it",
+                    stacklevel=2,
+                )
+                return rows, columns
+    return slice(None), slice(None)

@@ -1,0 +1,58 @@
+"""Spreading jobs over an executor, by default threads on every core."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_MOST_SUBMITTED = 512
+
+
+def core_count() -> int:
+    """The cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def executor_or_threads(
+    executor: Executor | None, workers: int | None = None
+) -> Iterator[Executor]:
+    """The given executor, or else a thread pool. Meanwhile BLAS starts no threads of its own."""
+    with _blas().limit(limits=1):
+        if executor is not None:
+            yield executor
+        else:
+            with ThreadPoolExecutor(workers or core_count()) as threads:
+                yield threads
+
+
+def map_in_order(
+    executor: Executor, function: Callable[[Task], Result], tasks: Iterable[Task]
+) -> Iterator[Result]:
+    """Like `Executor.map`, but with a bounded number of tasks and results held at once."""
+    submitted: deque[Future[Result]] = deque()
+    try:
+        for task in tasks:
+            submitted.append(executor.submit(function, task))
+            while submitted and (submitted[0].done() or len(submitted) >= _MOST_SUBMITTED):
+                yield submitted.popleft().result()
+        while submitted:
+            yield submitted.popleft().result()
+    finally:
+        for future in submitted:
+            future.cancel()
