@@ -72,7 +72,7 @@ class Rollout(Policy):
         runs: int = 64,
         horizon: int | None = 1,
         adaptive: bool = True,
-        evidence: float = 0.25,
+        evidence: float = 0.5,
         candidates: int = 16,
         use_value: bool = False,
         seed: int = 0,

@@ -1,4 +1,6 @@
-"""Pictures of a comparison."""
+"""Pictures of a comparison, and of a training run."""
+
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -52,3 +54,20 @@ def _draw_shares(axes: Axes, comparison: Comparison) -> None:
     axes.locator_params(axis="x", integer=True)
     axes.set(xlabel="true rank of the alternative (1 is best)", ylabel="share of the samples")
     axes.set_ylim(bottom=0)
+
+
+def plot_learning_curve(history: list[dict[str, Any]], path: PathLike) -> None:
+    """Each round's held-out gain over KG. Untrained weights are left out: they are off the scale."""
+    figure = Figure(figsize=(6.4, 3.6), dpi=120, layout="constrained")
+    axes = figure.subplots()
+    for method in dict.fromkeys(entry["method"] for entry in history[1:]):
+        points = [
+            (e["seconds"] / 60, e["gain"], e["stderr"]) for e in history if e["method"] == method
+        ]
+        minutes, gains, errors = np.array(points).T
+        axes.errorbar(minutes, gains, 2 * errors, fmt="o-", markersize=3, label=method)
+    axes.axhline(0, color="grey", linestyle=":")
+    axes.set(xlabel="minutes of training", ylabel="held-out PCS less KG's")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False)
+    save_figure(figure, path)

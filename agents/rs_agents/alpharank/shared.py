@@ -35,6 +35,11 @@ class SharedNetwork(Network):
             "value_out": (width, 1),
         }
 
+    def initial_weights(self, rng: np.random.Generator) -> dict[str, Floats]:
+        weights = super().initial_weights(rng)
+        weights["value_out"][:] = 0  # until it is fitted, the value is today's PCS
+        return weights
+
     def inputs(self, belief: Belief) -> tuple[Floats, ...]:
         return ratio_features(belief)
 

@@ -1,0 +1,53 @@
+"""The state of a training run between rounds, in one file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from rs_agents.alpharank.network import Network
+from rs_agents.alpharank.weights import Model, load_arrays, save_arrays
+
+_FORMAT, _VERSION = "rs-gym alpharank checkpoint", 1
+
+
+@dataclass
+class Checkpoint:
+    """Where a run stands.
+
+    Attributes:
+        stage, round: The next round to run.
+        history: One entry for each finished round, and one for the start.
+    """
+
+    recipe: dict[str, Any]
+    latest: Model
+    best: Model
+    optimizer_state: dict[str, Any] = field(default_factory=dict)
+    stage: int = 0
+    round: int = 0
+    history: list[dict[str, Any]] = field(default_factory=list)
+
+    def save(self, path: Path) -> None:
+        groups = {
+            "latest": self.latest.weights,
+            "best": self.best.weights,
+            "optimizer": self.optimizer_state,
+        }
+        arrays = {f"{group}/{k}": a for group, named in groups.items() for k, a in named.items()}
+        header = {name: getattr(self, name) for name in ("recipe", "stage", "round", "history")}
+        save_arrays(path, _FORMAT, _VERSION, arrays, header)
+
+    @classmethod
+    def load(cls, path: Path, recipe: dict[str, Any], network: Network) -> Self:
+        arrays, header = load_arrays(path, _FORMAT, _VERSION)
+        if header["recipe"] != recipe:
+            raise ValueError(
+                f"{path} is the checkpoint of a run with another recipe: repeat that run's "
+                "command, choose another output file, or delete the checkpoint"
+            )
+
+        def group(name: str) -> dict[str, Any]:
+            return {k.split("/")[1]: a for k, a in arrays.items() if k.startswith(f"{name}/")}
+
+        latest, best = Model(network, group("latest")), Model(network, group("best"))
+        return cls(latest=latest, best=best, optimizer_state=group("optimizer"), **header)

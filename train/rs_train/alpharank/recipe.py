@@ -1,0 +1,149 @@
+"""A recipe: all the settings of one training run, as a TOML file."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from rs_gym import Scenario, make_scenario
+from rs_gym.atomic import PathLike
+from rs_gym.family import Family
+from rs_gym.sources import DrawnMeans
+
+_MAX_FILE_BYTES = 2**20
+
+
+class _Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class _Stage(_Settings):
+    """Rounds of one method. It ends early after `patience` rounds with no better held-out PCS."""
+
+    rounds: int = Field(1, ge=1, le=10_000)
+    patience: int | None = Field(None, ge=1)
+
+
+class RolloutStage(_Stage):
+    """Fit the network to a rollout's Q values. `base` is an agent spec, or `"network"`."""
+
+    method: Literal["rollout"]
+    base: str = "network"
+    runs: int = Field(32, ge=2, le=10_000, multiple_of=2)
+    horizon: int = Field(1, ge=0, le=1000)
+    states: int = Field(50_000, ge=1, le=10_000_000)
+    exploration: float = Field(0.1, ge=0, le=1)
+    epochs: int = Field(4, ge=1, le=10_000)
+    learning_rate: float = Field(3e-3, gt=0, le=1)
+    l2: float = Field(1e-5, ge=0, le=1)
+    dropout: float = Field(0.0, ge=0, lt=1)
+
+
+class PathwiseStage(_Stage):
+    """Follow the gradient of PCS. The learning rate falls to 0 over the stage's rounds."""
+
+    method: Literal["pathwise"]
+    steps: int = Field(200, ge=1, le=1_000_000)
+    problems_per_step: int = Field(6, ge=1, le=1000)
+    decisions: int = Field(32, ge=2, le=500)
+    learning_rate: float = Field(1e-2, gt=0, le=1)
+
+
+class ValueStage(_Stage):
+    """Fit the value output to the PCS that the network ends with. Actions do not change."""
+
+    method: Literal["value"]
+    states: int = Field(200_000, ge=1, le=10_000_000)
+    epochs: int = Field(6, ge=1, le=10_000)
+    learning_rate: float = Field(3e-3, gt=0, le=1)
+
+
+Stage = Annotated[RolloutStage | PathwiseStage | ValueStage, Field(discriminator="method")]
+
+
+class Recipe(_Settings):
+    """See docs/training.md for each setting."""
+
+    format_version: Literal[1] = 1
+    network: Literal["shared", "paper"] = "shared"
+    width: int = Field(32, ge=2, le=1024)
+    seed: int = Field(0, ge=0, lt=2**63)
+    start_from: str | None = None
+    scenarios: tuple[dict[str, Any], ...] = ()
+    family: Family | None = None
+    family_share: float = Field(0.5, ge=0, le=1)
+    held_out_episodes: int = Field(20_000, ge=2, le=10_000_000)
+    stages: tuple[Stage, ...] = Field(min_length=1)
+
+    @field_validator("scenarios", mode="before")
+    @classmethod
+    def _names_are_arguments(cls, scenarios: Any) -> Any:
+        if not isinstance(scenarios, list | tuple):
+            return scenarios
+        return [{"scenario": s} if isinstance(s, str) else s for s in scenarios]
+
+
+class Problems:
+    """What a recipe trains on."""
+
+    def __init__(self, recipe: Recipe):
+        self.scenarios = [make_scenario(**arguments) for arguments in recipe.scenarios]
+        self.family = recipe.family
+        self.family_share = recipe.family_share if self.scenarios else 1.0
+        if not self.scenarios and self.family is None:
+            raise ValueError("a recipe needs scenarios, or a [family] table")
+        for scenario in self.scenarios:
+            problem = scenario.problem
+            if not isinstance(scenario.source, DrawnMeans):
+                raise ValueError(
+                    f"AlphaRank trains on means drawn from a prior, and not on {scenario.name}: "
+                    "describe the problem with prior_var and noise_var"
+                )
+            if problem.steps < 1 or problem.n_alternatives < 2:
+                raise ValueError("training needs two alternatives, and a step after the warm-up")
+
+    def draw(self, rng: np.random.Generator) -> Scenario:
+        if self.family is not None and rng.random() < self.family_share:
+            return self.family.draw(rng)
+        return self.scenarios[rng.integers(len(self.scenarios))]
+
+
+def make_recipe(settings: dict[str, Any], origin: Any = "the recipe") -> Recipe:
+    try:
+        return Recipe.model_validate(settings)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        raise ValueError(f"{origin} is not valid. {'; '.join(faults)}") from None
+
+
+def read_recipe(path: PathLike) -> Recipe:
+    if Path(path).stat().st_size > _MAX_FILE_BYTES:
+        raise ValueError(f"{path} is too large for a recipe (the limit is 1 MiB)")
+    try:
+        settings = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise ValueError(f"{path} is not a TOML file in UTF-8: {error}") from None
+    return make_recipe(settings, path)
+
+
+def scenario_recipe(
+    arguments: dict[str, Any], network: str = "shared", start_from: str | None = None
+) -> Recipe:
+    """A few minutes of training for the one scenario that `make_scenario(**arguments)` gives."""
+    stages: list[dict[str, Any]]
+    if network == "paper":
+        fit = {"method": "rollout", "states": 400_000, "epochs": 10, "dropout": 0.02}
+        stages = [{**fit, "base": "ea", "runs": 64}, {**fit, "rounds": 4, "patience": 1}]
+    elif start_from is None:
+        stages = [
+            {"method": "rollout", "base": "ea"},
+            {"method": "rollout", "rounds": 2, "patience": 1, "states": 30_000},
+            {"method": "pathwise", "rounds": 6},
+            {"method": "value"},
+        ]
+    else:
+        stages = [{"method": "pathwise", "rounds": 6, "learning_rate": 2e-3}, {"method": "value"}]
+    settings = {"network": network, "start_from": start_from, "scenarios": [arguments]}
+    return make_recipe({**settings, "stages": stages})

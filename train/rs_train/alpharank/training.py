@@ -1,0 +1,174 @@
+"""The training loop: rounds of each stage, a held-out check after each, and the best one kept."""
+
+import json
+import time
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rs_agents import Policy, make_agent
+from rs_agents.alpharank.network import Network
+from rs_agents.alpharank.paper import PaperNetwork
+from rs_agents.alpharank.policy import AlphaRank
+from rs_agents.alpharank.shared import SharedNetwork
+from rs_agents.alpharank.weights import SHIPPED, Model, load_model
+from rs_agents.progress import progress_bar
+from rs_gym import Scenario
+from rs_gym.atomic import PathLike
+from rs_train.alpharank.checkpoint import Checkpoint
+from rs_train.alpharank.context import Round
+from rs_train.alpharank.distillation import distil
+from rs_train.alpharank.pathwise import ascend
+from rs_train.alpharank.recipe import Problems, Recipe, RolloutStage
+from rs_train.alpharank.value import fit_value
+from rs_train.evaluation import evaluate
+from rs_train.results import standard_error
+from rs_train.torch_setup import checked_device, one_torch_thread
+from rs_train.workers import executor_or_threads
+
+_METHODS: dict[str, Callable[..., Model]] = {
+    "rollout": distil,
+    "pathwise": ascend,
+    "value": fit_value,
+}
+_HELD_OUT_CELLS = 2000  # alternatives x steps; a larger problem gets fewer episodes, in proportion
+_HELD_OUT_FROM_FAMILY = 12
+_HELD_OUT_MOST_STEPS = 1000
+
+
+def train_alpharank(
+    recipe: Recipe,
+    out: PathLike,
+    *,
+    device: str = "cpu",
+    executor: Executor | None = None,
+    overwrite: bool = False,
+    progress: bool = False,
+    on_round: Callable[[dict[str, Any]], None] = lambda entry: None,
+) -> Model:
+    """Train, keeping the best round so far in `out`. The same call resumes a run that was stopped.
+
+    Args:
+        overwrite: Replace `out` if it exists and is not this run's.
+        on_round: Called with each round's entry of the learning curve.
+    """
+    out, device = Path(out), checked_device(device)
+    checkpoint_path = out.with_name(f"{out.name}.checkpoint")
+    problems = Problems(recipe)
+    model = _first_model(recipe, problems)
+    settings = json.loads(json.dumps(recipe.model_dump()))
+    if checkpoint_path.exists():
+        state = Checkpoint.load(checkpoint_path, settings, model.network)
+    elif out.exists() and not overwrite:
+        raise FileExistsError(f"{out} exists: choose another file, or pass --overwrite")
+    else:
+        state = Checkpoint(settings, latest=model, best=model)
+
+    def save() -> Model:
+        state.save(checkpoint_path)
+        best = replace(state.best, notes={"recipe": settings, "history": state.history})
+        best.save(out)
+        return best
+
+    with executor_or_threads(executor) as pool, one_torch_thread():
+        held_out = _HeldOut(recipe, problems, pool)
+        if not state.history:
+            state.history.append(
+                {"method": "start", "seconds": 0.0, "kept": True, **held_out.measure(model)}
+            )
+        for entry in state.history:
+            on_round(entry)
+        while state.stage < len(recipe.stages):
+            stage, started = recipe.stages[state.stage], time.perf_counter()
+            rng = np.random.default_rng([recipe.seed, 1 + state.stage, state.round])
+            with progress_bar(progress, transient=True) as track:
+                round_ = Round(
+                    state.round, problems, rng, pool, device, track, state.optimizer_state
+                )
+                state.latest = _METHODS[stage.method](state.latest, stage, round_)
+
+            entry = {"method": stage.method, **held_out.measure(state.latest)}
+            entry["kept"] = entry["pcs"] >= max(earlier["pcs"] for earlier in state.history)
+            entry["seconds"] = state.history[-1]["seconds"] + time.perf_counter() - started
+            state.history.append(entry)
+            if entry["kept"]:
+                state.best = state.latest
+            state.round += 1
+            stale = (
+                stage.patience is not None
+                and state.round >= stage.patience
+                and not any(recent["kept"] for recent in state.history[-stage.patience :])
+            )
+            if stale or state.round == stage.rounds:
+                state.stage, state.round = state.stage + 1, 0
+                state.latest, state.optimizer_state = state.best, {}
+            save()
+            on_round(entry)
+    best = save()
+    checkpoint_path.unlink()
+    return best
+
+
+def _first_model(recipe: Recipe, problems: Problems) -> Model:
+    network: Network = SharedNetwork(recipe.width)
+    if recipe.network == "paper":
+        if problems.family is not None or any(s.method == "value" for s in recipe.stages):
+            raise ValueError("the paper's network takes neither a family nor a value stage")
+        sizes = [(s.problem.n_alternatives, s.problem.steps) for s in problems.scenarios]
+        network = PaperNetwork(*np.max(sizes, axis=0).tolist())
+    for stage in recipe.stages:
+        if isinstance(stage, RolloutStage) and stage.base != "network":  # fail now, not in an hour
+            make_agent(f"rollout:{stage.base}", problems.draw(np.random.default_rng(0)).problem)
+    if recipe.start_from is None:
+        return Model(network, network.initial_weights(np.random.default_rng(recipe.seed)))
+
+    shipped = recipe.start_from == "shipped"
+    model = load_model(SHIPPED / "default.safetensors" if shipped else recipe.start_from)
+    if model.network.kind != recipe.network:
+        raise ValueError(
+            f"start_from={recipe.start_from!r} holds a {model.network.kind} network, and the "
+            f"recipe trains a {recipe.network} one"
+        )
+    return Model(model.network, model.weights)
+
+
+class _HeldOut:
+    """Fixed episodes that no round trains on, with KG's scores on them as a yardstick."""
+
+    def __init__(self, recipe: Recipe, problems: Problems, executor: Executor):
+        rng = np.random.default_rng([recipe.seed, 0, 1])
+        self._seed, self._executor = int(rng.integers(2**63)), executor
+        drawn: list[Scenario] = []
+        while problems.family is not None and len(drawn) < _HELD_OUT_FROM_FAMILY:
+            scenario = problems.family.draw(rng)
+            most = scenario.problem.warm_up + _HELD_OUT_MOST_STEPS
+            drawn.append(scenario.with_budget(min(scenario.problem.budget, most)))
+
+        def episodes(scenario: Scenario, share: float) -> int:
+            cells = scenario.problem.n_alternatives * scenario.problem.steps
+            return max(round(recipe.held_out_episodes * share * min(_HELD_OUT_CELLS / cells, 1)), 2)
+
+        self._cases = [(scenario, episodes(scenario, 1)) for scenario in problems.scenarios]
+        self._cases += [(scenario, episodes(scenario, 1 / 4)) for scenario in drawn]
+        self._kg = self._scores(lambda problem: make_agent("kg", problem))
+
+    def _scores(self, agent: Callable[..., Policy]) -> np.ndarray:
+        return np.concatenate(
+            [
+                evaluate(agent(s.problem), s, episodes, self._seed, executor=self._executor).scores
+                for s, episodes in self._cases
+            ]
+        )
+
+    def measure(self, model: Model) -> dict[str, Any]:
+        scores = self._scores(lambda problem: AlphaRank(problem, model))
+        gains = scores - self._kg
+        return {
+            "pcs": float(scores.mean()),
+            "gain": float(gains.mean()),
+            "stderr": standard_error(gains),
+        }

@@ -1,0 +1,91 @@
+"""`rs-gym compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from rs_train.cli import options
+
+_DEFAULT_WORK = 300_000_000  # episodes x alternatives x budget
+
+
+def compare(
+    agents: Annotated[
+        str, Option(help="Specs with commas, such as kg,rollout:aoap,sb3:ppo:FILE,module:Class.")
+    ] = "ea,ocba,kg,aoap,alpharank",
+    scenario: options.ScenarioName = "high",
+    n_alternatives: options.Alternatives = None,
+    budget: options.Budget = None,
+    n0: options.WarmUp = None,
+    prior_mean: options.PriorMean = None,
+    prior_var: options.PriorVar = None,
+    noise_var: options.NoiseVar = None,
+    true_means: options.TrueMeans = None,
+    true_prior_var: options.TruePriorVar = None,
+    true_noise_var: options.TrueNoiseVar = None,
+    replications: options.Replications = None,
+    header: options.Header = None,
+    minimize: options.Minimize = False,
+    episodes: Annotated[
+        int | None, Option(help="[default: 5,000; fewer for a large problem]")
+    ] = None,
+    seed: options.Seed = 0,
+    delta: options.Delta = 0.0,
+    baseline: Annotated[
+        str | None, Option(help="The agent that gains are over. [default: the first]")
+    ] = None,
+    budgets: Annotated[
+        str | None, Option(help="Also measure PCS at these budgets (with commas), or at this many.")
+    ] = None,
+    target_pcs: Annotated[
+        float | None, Option(help="Find the budget that reaches this PCS.")
+    ] = None,
+    out: Annotated[Path | None, Option(help="Write the results to a .csv or .json file.")] = None,
+    plot: Annotated[
+        Path | None, Option(help="Draw the results in a .png, .svg or .pdf file.")
+    ] = None,
+    workers: Annotated[
+        int | None, Option(min=1, help="Threads. [default: one for each core]")
+    ] = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Compare agents on the same instances and noise."""
+    arguments = options.scenario_arguments(locals())
+    from rs_agents.output import PICTURE_SUFFIXES
+    from rs_agents.specs import split_specs
+    from rs_gym import checks, make_scenario
+    from rs_train import evaluation, reports
+    from rs_train.workers import executor_or_threads
+
+    world, specs = make_scenario(**arguments), split_specs(agents)
+    options.check_output("--out", out, reports.SUFFIXES, replications)
+    options.check_output("--plot", plot, PICTURE_SUFFIXES)
+    reference = 0 if baseline is None else checks.one_of("--baseline", baseline, specs)
+    if episodes is None:
+        cells = world.problem.n_alternatives * max(world.problem.budget, 1)
+        episodes = min(max(_DEFAULT_WORK // cells, 50), 5000)
+    grid: int | list[int] | None = 6 if plot else None
+    if budgets is not None:
+        listed = [
+            checks.whole_number("--budgets", b, 0) for b in options.numbers("budgets", budgets)
+        ]
+        grid = listed if len(listed) > 1 else listed[0]
+
+    with executor_or_threads(None, workers) as executor:
+        comparison = evaluation.compare(
+            specs,
+            world,
+            episodes,
+            seed,
+            budgets=grid,
+            target_pcs=target_pcs,
+            delta=delta,
+            executor=executor,
+            progress=not quiet,
+        )
+    print(comparison.table(reference))
+    if out is not None:
+        comparison.save(out, reference)
+    if plot is not None:
+        comparison.plot(plot)
