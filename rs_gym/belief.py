@@ -171,9 +171,13 @@ class Belief:
 
     def observations(self) -> Floats:
         """A new array of shape (episodes, 4N+1), in Fortran order."""
-        observations = np.empty((4 * self.n_alternatives + 1, self.n_episodes))
-        _observe(self._table, self._remaining, observations)
-        return observations.T
+        return self.flat_observations().reshape(-1, self.n_episodes).T
+
+    def flat_observations(self) -> Floats:
+        """The same numbers in one dimension. For a batch of one, this is its observation."""
+        flat = np.empty((4 * self.n_alternatives + 1) * self.n_episodes)
+        _observe(self._table, self._remaining, flat)
+        return flat
 
     def take(self, episodes: Ints) -> Self:
         """A copy of these episodes (indices from 0), which may repeat."""
@@ -204,9 +208,7 @@ class Belief:
 
     def select(self, tie_breaks: Floats) -> Ints:
         """The largest posterior mean; each episode's uniform draw chooses among exact ties."""
-        tied = self.mask & (self.posterior_mean == self.leaders()[1][:, None])
-        rank = np.floor(tie_breaks * tied.sum(axis=1))
-        return (tied.cumsum(axis=1) > rank[:, None]).argmax(axis=1)
+        return _select(self.posterior_mean.T, self.mask.T, self.leaders()[1], tie_breaks)
 
 
 def _read_only(array: Any) -> Any:
@@ -216,9 +218,9 @@ def _read_only(array: Any) -> Any:
 
 
 def _table_shape(n_cells: int) -> tuple[int, int]:
-    """Rows are an odd number of cache lines long. Otherwise, in a batch of 1,024, all the fields of
-    an episode fall in one set of the cache and an update is six times slower."""
-    return _N_FIELDS, 8 * ((n_cells + 7) // 8 | 1)
+    """Long rows start 448 bytes apart within a 4 KiB page. Otherwise, in a batch of 1,024, all the
+    fields of an episode fall in one set of the cache and an update is six times slower."""
+    return _N_FIELDS, n_cells + (56 - n_cells) % 512 * (n_cells >= 512)
 
 
 @inlined
@@ -280,15 +282,13 @@ def _recover_counts(table: Floats, n_cells: int, noise_row: int) -> bool:
 
 
 @kernel
-def _observe(table: Floats, remaining: Floats, observations: Floats) -> None:
-    cells = observations.reshape(-1)
-    n_cells = (cells.size - remaining.size) // 4
-    for block in range(4):
-        target = cells[block * n_cells :]
-        for c in range(n_cells):
-            target[c] = table[_SAMPLE_MEAN + block, c]
-    for e in range(remaining.size):
-        observations[-1, e] = remaining[e]
+def _observe(table: Floats, remaining: Floats, flat: Floats) -> None:
+    n_cells = (flat.size - remaining.size) // 4
+    for block in range(5):
+        source = table[_SAMPLE_MEAN + block, :n_cells] if block < 4 else remaining
+        target = flat[block * n_cells :]
+        for c in range(source.size):
+            target[c] = source[c]
 
 
 @kernel
@@ -318,3 +318,19 @@ def _leaders(mean: Floats, var: Floats, mask: Bools) -> tuple[Ints, Floats, Floa
             top_mean[e] = m if leads else best_m
             top_var[e] = v if leads else best_v
     return leader, top_mean, top_var
+
+
+@kernel
+def _select(mean: Floats, mask: Bools, top_mean: Floats, tie_breaks: Floats) -> Ints:
+    n_alternatives, n_episodes = mean.shape
+    selected, tied = np.zeros(n_episodes, np.int64), np.zeros(n_episodes, np.int64)
+    for i in range(n_alternatives):
+        for e in range(n_episodes):
+            tied[e] += mask[i, e] & (mean[i, e] == top_mean[e])
+    for e in range(n_episodes):
+        tied[e] = int(tie_breaks[e] * tied[e])  # the ties to pass over
+    for i in range(n_alternatives):
+        for e in range(n_episodes):
+            selected[e] += tied[e] >= 0
+            tied[e] -= mask[i, e] & (mean[i, e] == top_mean[e])
+    return selected - 1

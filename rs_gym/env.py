@@ -113,7 +113,7 @@ class RankSelectionEnv(EpisodesAdapter, gymnasium.Env[Floats, Any]):
         self._episodes.seed([seed])
         super().reset(seed=None if seed is None else int(seed))
         self._episodes.reset()
-        return self._episodes.belief.observations()[0], {}
+        return self._episodes.belief.flat_observations(), {}
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         try:
@@ -125,7 +125,7 @@ class RankSelectionEnv(EpisodesAdapter, gymnasium.Env[Floats, Any]):
             raise ValueError(f"action must be an integer from 0 to {last}, got {action!r}")
         self._action[0, 0] = index
         outcome = self._episodes.step(self._action)
-        observation = self._episodes.belief.observations()[0]
+        observation = self._episodes.belief.flat_observations()
         if outcome is None:
             return observation, 0.0, False, False, {}
         ended = bool(outcome.ended[0])

@@ -83,9 +83,8 @@ def standard_means(keys: Keys, n_alternatives: int) -> Floats:
 
 
 @kernel
-def normal_samples(keys: Keys, cells: Floats, alternatives: Ints) -> Floats:
-    """The next samples. `cells` holds (taken, mean, standard deviation) by episode, alternative."""
-    samples = np.empty(alternatives.shape)
+def normal_samples(keys: Keys, cells: Floats, alternatives: Ints, samples: Floats) -> None:
+    """Fill `samples`. `cells` holds (taken, mean, standard deviation) by episode, alternative."""
     scratch = np.empty((2, keys.size))
     bits, sd = scratch[0].view(np.uint64), scratch[1]
     for k in range(alternatives.shape[0]):
@@ -97,7 +96,6 @@ def normal_samples(keys: Keys, cells: Floats, alternatives: Ints) -> Floats:
             bits[e] = _bits(keys[e], _NOISE, i, np.int64(taken))
         for e in range(keys.size):
             samples[k, e] += sd[e] * _normal(bits[e])
-    return samples
 
 
 @kernel

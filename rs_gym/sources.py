@@ -77,7 +77,9 @@ class Source(ABC):
 
 class _Normal(Source):
     def draw(self, instances: Instances, alternatives: Ints) -> Floats:
-        return randomness.normal_samples(instances.keys, instances.cells, alternatives)
+        samples = np.empty(alternatives.shape)  # numpy makes an array sooner than a kernel returns one
+        randomness.normal_samples(instances.keys, instances.cells, alternatives, samples)
+        return samples
 
 
 @dataclass(frozen=True, eq=False)
