@@ -199,6 +199,43 @@ class Belief:
         np.minimum(belief._remaining, most_remaining, out=belief._remaining)
         return belief
 
+    def anticipating(self, running: Floats) -> Self:
+        """A copy in which the samples still running have come back at their posterior means."""
+        belief = self.hypothetical(np.arange(self.n_episodes))
+        counts = self.counts + running
+        belief._fields[_COUNT] = counts
+        shift = (self.posterior_mean - self.sample_mean) * running / np.maximum(counts, 1)
+        belief._fields[_SAMPLE_MEAN] += shift
+        belief._remaining -= running.sum(axis=1)
+        belief._refresh()
+        return belief
+
+    def with_margin(self, delta: float) -> Self:
+        """A copy in which the leader is `delta` further ahead: what a rival must overcome when
+        anything within `delta` of the best will do."""
+        episodes = np.arange(self.n_episodes)
+        belief, leaders = self.hypothetical(episodes), self.leaders()[0]
+        for row in (_PRIOR_MEAN, _SAMPLE_MEAN, _MEAN):
+            belief._fields[row, episodes, leaders] += delta
+        return belief
+
+    def regroup(self, members: Ints, remaining: ArrayLike) -> Self:
+        """Groups of alternatives as episodes of their own.
+
+        `members` has shape (episodes, groups, size), with −1 for padding. The result has the first
+        episode's groups, then the second's, and so on.
+        """
+        n_episodes, n_groups, size = members.shape
+        groups = self._blank(
+            n_episodes * n_groups, size, 0.0, 1.0, 1.0 if self.noise_known else None
+        )
+        episodes = np.arange(n_episodes)[:, None, None]
+        groups._fields[:] = self._fields[:, episodes, members].reshape(_N_FIELDS, -1, size)
+        groups._mask.T[:] = members.reshape(-1, size) >= 0
+        groups._remaining[:] = remaining
+        groups.estimates_noise = self.estimates_noise
+        return groups
+
     def leaders(self) -> tuple[Ints, Floats, Floats]:
         """Each episode's alternative with the largest posterior mean, that mean, and its variance.
 

@@ -119,7 +119,7 @@ def table_samples(
 
 
 @kernel
-def simulator_seed(key: np.uint64, number: int) -> int:
-    """The seed of every design's sample of this number. It fits a signed 32-bit integer."""
+def simulator_seeds(key: np.uint64, numbers: Ints) -> Ints:
+    """The seed of each replication number. They fit a signed 32-bit integer."""
     first = np.int64(_bits(key, Purpose.REPLICATION.value, 0, 0) >> np.uint64(33))
-    return (first + number * 0x4F1BBCDD) & 0x7FFFFFFF  # an odd stride never repeats a seed
+    return (first + numbers * 0x4F1BBCDD) & 0x7FFFFFFF  # an odd stride never repeats a seed

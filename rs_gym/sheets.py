@@ -80,6 +80,20 @@ def read_sheet(path: PathLike) -> Sheet:
     return Sheet(path, rows, lines, not is_workbook and _has_decimal_commas(path, rows))
 
 
+def first_table_row(sheet: Sheet) -> int:
+    """Skip titles and notes: rows that start with text and are far emptier than the table."""
+    filled = [sum(map(bool, row)) for row in sheet.rows]
+    for index, row in enumerate(sheet.rows[:-1]):
+        starts_with_text = sheet.number(next(filter(None, row))) is None
+        following = sheet.rows[index + 1]
+        header_follows = all(sheet.number(cell) is None for cell in following if cell)
+        sparse = filled[index] < max(filled) and (filled[index] == 1 or header_follows)
+        names_the_values = filled[index] == 1 == len(row) - 1 and not row[0] and not header_follows
+        if not starts_with_text or not sparse or names_the_values:
+            return index
+    return len(sheet.rows) - 1
+
+
 def _is_comment(cells: list[str]) -> bool:
     return cells[0].startswith("# ") and not any(cells[1:])
 

@@ -77,7 +77,9 @@ class Source(ABC):
 
 class _Normal(Source):
     def draw(self, instances: Instances, alternatives: Ints) -> Floats:
-        samples = np.empty(alternatives.shape)  # numpy makes an array sooner than a kernel returns one
+        samples = np.empty(
+            alternatives.shape
+        )  # numpy makes an array sooner than a kernel returns one
         randomness.normal_samples(instances.keys, instances.cells, alternatives, samples)
         return samples
 
@@ -123,7 +125,7 @@ class Replications(Source):
         )
 
 
-class SimulatorError(RuntimeError):
+class SimulatorError(ValueError):
     """A simulator raised, or returned something that is not a finite number."""
 
 
@@ -135,7 +137,13 @@ def run_simulator(simulate: Callable[[Any, int], Any], design: Any, seed: int) -
         raise SimulatorError(
             f"the simulator raised {error!r} for design {design!r} with seed {seed}"
         ) from error
-    is_number = hasattr(result, "__float__") and not isinstance(result, str | bytes)
+    return checked_output(result, design, seed)
+
+
+def checked_output(result: Any, design: Any, seed: int) -> float:
+    if isinstance(result, float) and abs(result) <= MAX_MAGNITUDE:  # the usual case, quickly
+        return float(result)
+    is_number = hasattr(result, "__float__") and not isinstance(result, str | bytes | complex)
     if not (is_number and np.ndim(result) == 0 and abs(float(result)) <= MAX_MAGNITUDE):
         raise SimulatorError(
             f"the simulator returned {result!r} for design {design!r} with seed {seed}; "
@@ -163,7 +171,8 @@ class Simulator(Source):
         try:
             for k, e in np.argwhere(alternatives >= 0).tolist():
                 i = alternatives[k, e]
-                seed = randomness.simulator_seed(instances.keys[e], int(taken[e, i]))
+                number = taken[e, i : i + 1].astype(np.int64)
+                seed = int(randomness.simulator_seeds(instances.keys[e], number)[0])
                 run = (int(instances.labels[e, i]), seed)
                 saved = self._unused.pop(run, None)
                 finished[run] = run_simulator(self.simulate, *run) if saved is None else saved

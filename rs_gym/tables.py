@@ -11,7 +11,7 @@ import numpy as np
 from rs_gym import checks
 from rs_gym.arrays import Floats
 from rs_gym.atomic import PathLike
-from rs_gym.sheets import MAX_CELLS, Sheet, read_sheet
+from rs_gym.sheets import MAX_CELLS, Sheet, first_table_row, read_sheet
 
 _REPLICATION = re.compile(
     r"(rep(lication)?|run|seed|trial|iteration|sample|row|index)s?[ _.]*(id|no|nr|number|#)?\.?"
@@ -70,7 +70,7 @@ def read_table(path: PathLike, *, header: bool | None = None) -> Table:
         header: Whether the first row names the designs. It is needed only if names are numbers.
     """
     sheet = read_sheet(path)
-    first = _first_table_row(sheet)
+    first = first_table_row(sheet)
     has_header = _looks_like_header(sheet, first) if header is None else header
     names = sheet.rows[first] if has_header else None
     body = [
@@ -84,20 +84,6 @@ def read_table(path: PathLike, *, header: bool | None = None) -> Table:
     if design_column is not None:
         return _read_long(sheet, names, body, design_column)
     return _read_wide(sheet, names, body)
-
-
-def _first_table_row(sheet: Sheet) -> int:
-    """Skip titles and notes: rows that start with text and are far emptier than the table."""
-    filled = [sum(map(bool, row)) for row in sheet.rows]
-    for index, row in enumerate(sheet.rows[:-1]):
-        starts_with_text = sheet.number(next(filter(None, row))) is None
-        following = sheet.rows[index + 1]
-        header_follows = all(sheet.number(cell) is None for cell in following if cell)
-        sparse = filled[index] < max(filled) and (filled[index] == 1 or header_follows)
-        names_the_values = filled[index] == 1 == len(row) - 1 and not row[0] and not header_follows
-        if not starts_with_text or not sparse or names_the_values:
-            return index
-    return len(sheet.rows) - 1
 
 
 def _looks_like_header(sheet: Sheet, first: int) -> bool:

@@ -3,6 +3,19 @@
 from rs_agents.policy import Policy
 from rs_agents.procedure import Procedure
 from rs_agents.sb3_policy import SB3Policy
+from rs_agents.selection.choice import Choice
+from rs_agents.selection.select_best import select_best
+from rs_agents.selection.selector import Request, Selector
 from rs_agents.specs import SPECS, make_agent
 
-__all__ = ["SPECS", "Policy", "Procedure", "SB3Policy", "make_agent"]
+__all__ = [
+    "SPECS",
+    "Choice",
+    "Policy",
+    "Procedure",
+    "Request",
+    "SB3Policy",
+    "Selector",
+    "make_agent",
+    "select_best",
+]

@@ -32,6 +32,15 @@ def text_table(rows: Sequence[Mapping[str, str]]) -> str:
     return text.getvalue().rstrip("\n")
 
 
+def design_label(design: Any, most: int | None = None) -> str:
+    text = (
+        ", ".join(f"{k}={v}" for k, v in design.items())
+        if isinstance(design, dict)
+        else str(design)
+    )
+    return text if most is None or len(text) <= most else f"{text[: most - 1]}…"
+
+
 def _printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " for c in text)
 

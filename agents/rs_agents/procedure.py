@@ -1,7 +1,8 @@
 """A whole selection, for methods that are more than one step at a time."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NoReturn
+from collections.abc import Sequence
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -11,19 +12,43 @@ from rs_gym import Belief
 from rs_gym.arrays import Floats, Ints
 
 
+class Round(NamedTuple):
+    """A finished round: the samples that it spent, and each episode's alternatives still in."""
+
+    budget: int
+    survivors: Ints
+
+
 class Procedure(Agent, ABC):
     """Asks for samples, is told them, and selects, for a batch of episodes.
 
     Its caller takes the warm-up samples, tells it those too, and keeps the belief up to date.
     Requests and samples have shape (requests, episodes), and alternative −1 is no request.
+
+    Attributes:
+        delta: Set by the caller: a selection within this distance of the best is good enough.
+        waits: Whether it asks for nothing while samples are running.
+        rounds: Filled by a procedure that eliminates, for the report by round.
     """
 
-    @abstractmethod
-    def ask(self, belief: Belief) -> Ints:
-        """The next samples to take: at least one, and no more than an episode has left."""
+    delta = 0.0
+    waits = False
+    rounds: Sequence[Round] = ()
 
-    def tell(self, alternatives: Ints, samples: Floats) -> None:
-        """See the samples themselves. The belief has already taken them in."""
+    @abstractmethod
+    def ask(self, belief: Belief, running: Floats | None = None) -> Ints:
+        """The next samples to take, no more than an episode has left.
+
+        `running` counts, for each (episode, alternative), samples that were asked for and are not
+        yet told. No requests means to wait for those or, if there are none, that it has finished.
+        """
+
+    def tell(self, alternatives: Ints, samples: Floats, replications: Ints | None = None) -> None:
+        """See the samples themselves. The belief has already taken them in.
+
+        Samples with the same replication number may share random numbers. By default each
+        alternative's are numbered from 0 in the order told.
+        """
 
     def select(self, belief: Belief, tie_breaks: Floats) -> Ints:
         """Each episode's selection; by default the largest posterior mean."""
@@ -35,20 +60,20 @@ class Procedure(Agent, ABC):
         if not (
             asked.dtype.kind in "iu"
             and asked.shape[1:] == (belief.n_episodes,)
-            and -1 <= asked.min(initial=0) <= asked.max(initial=-1) < belief.n_alternatives
-            and asked.max() >= 0
+            and asked.min(initial=0) >= -1
+            and asked.max(initial=0) < belief.n_alternatives
             and ((asked >= 0).sum(axis=0) <= belief.remaining).all()
         ):
             raise ValueError(
                 f"{self.name} must ask for integers from -1 to {belief.n_alternatives - 1}, with "
-                f"shape (requests, {belief.n_episodes}): at least one sample, and no more than are left"
+                f"shape (requests, {belief.n_episodes}): no more samples than are left"
             )
         return np.ascontiguousarray(asked, dtype=np.int64)
 
     def predict(self, *arguments: Any, **options: Any) -> NoReturn:
         raise TypeError(
             f"{self.name} is a whole selection procedure and cannot act on one observation: use "
-            "evaluate or compare, or a policy such as alpharank"
+            "evaluate, compare or select_best, or a policy such as alpharank"
         )
 
 
@@ -67,9 +92,18 @@ class PolicyProcedure(Procedure):
     def reset(self, n_episodes: int, rng: np.random.Generator) -> None:
         self.policy.reset(n_episodes, rng)
 
-    def ask(self, belief: Belief) -> Ints:
+    def ask(self, belief: Belief, running: Floats | None = None) -> Ints:
+        if running is not None:
+            belief = belief.anticipating(running)
+        if self.delta:
+            belief = belief.with_margin(self.delta)
         return self.policy.checked_act(belief)[None]
 
 
 def as_procedure(agent: Policy | Procedure) -> Procedure:
+    if not isinstance(agent, Policy | Procedure):
+        raise TypeError(
+            f"an agent must be a spec, a Policy or a Procedure, got {type(agent).__name__}; "
+            "wrap a Stable-Baselines3 model as SB3Policy(model, scenario.problem)"
+        )
     return PolicyProcedure(agent) if isinstance(agent, Policy) else agent

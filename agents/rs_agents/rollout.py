@@ -22,6 +22,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from rs_agents.policy import Policy
+from rs_agents.specs import as_policy
 from rs_gym import Belief, Problem, checks, posterior_pcs
 from rs_gym.arrays import Floats, Ints
 from rs_gym.compiling import kernel
@@ -51,6 +52,7 @@ class Rollout(Policy):
     """Looks ahead with a base policy.
 
     Args:
+        base: A policy, or its spec.
         runs: K, the runs for each action; even, because they come in pairs.
         horizon: H, the base's steps after the first; the base is told that only those
             are left. None plays to the end of the budget.
@@ -67,7 +69,7 @@ class Rollout(Policy):
     def __init__(
         self,
         problem: Problem,
-        base: Policy,
+        base: Policy | str,
         *,
         runs: int = 64,
         horizon: int | None = 1,
@@ -78,9 +80,7 @@ class Rollout(Policy):
         seed: int = 0,
     ):
         super().__init__(problem)
-        if not isinstance(base, Policy):
-            raise TypeError(f"a rollout's base must be a Policy, got {type(base).__name__}")
-        self.base = base
+        self.base = as_policy(base, problem)
         self.runs = checks.whole_number("runs", runs, 2, 1_000_000)
         if self.runs % 2:
             raise ValueError(f"runs must be even, because they come in pairs; got {runs}")
@@ -89,8 +89,10 @@ class Rollout(Policy):
         self.evidence = checks.real_number("evidence", evidence, 0)
         self.candidates = checks.whole_number("candidates", candidates, 1)
         self.use_value = checks.flag("use_value", use_value)
-        if use_value and not hasattr(base, "value"):
-            raise ValueError(f"use_value needs a base with a value(belief); {base.name} has none")
+        if use_value and not hasattr(self.base, "value"):
+            raise ValueError(
+                f"use_value needs a base with a value(belief); {self.base.name} has none"
+            )
         self.seed = checks.whole_number("seed", seed, 0)
 
     @property

@@ -11,9 +11,10 @@ from typing import Any, Self
 import numpy as np
 from gymnasium import spaces
 
+from rs_agents.choosing import largest
 from rs_agents.policy import Policy
 from rs_gym import Belief, Problem, checks
-from rs_gym.arrays import Ints
+from rs_gym.arrays import Floats, Ints
 from rs_gym.atomic import PathLike
 
 _CORE = ("PPO", "A2C", "DQN", "SAC", "TD3", "DDPG")
@@ -73,14 +74,18 @@ class SB3Policy(Policy):
         return forked
 
     def act(self, belief: Belief) -> Ints:
-        observations = belief.observations()
+        observations = _padded(belief, self.problem.n_alternatives)
         if self._normalizer is not None:
             observations = self._normalizer.normalize_obs(observations)
         with _PREDICTING:
             actions, self._memory = self.model.predict(
                 observations, self._memory, deterministic=True
             )
-        return actions.argmax(axis=1) if actions.ndim == 2 else actions
+        actions = actions.argmax(axis=1) if actions.ndim == 2 else actions
+        # A model that picks the padding has said nothing, so the least sampled goes next.
+        episodes, last = np.arange(belief.n_episodes), belief.n_alternatives - 1
+        real = (actions <= last) & belief.mask[episodes, np.minimum(actions, last)]
+        return np.where(real, actions, largest(-belief.counts.T, belief.mask.T))
 
     def __deepcopy__(self, memo: Any) -> Self:
         """Copies share the model, which they only read."""
@@ -97,6 +102,22 @@ class SB3Policy(Policy):
     def __setstate__(self, state: dict[str, Any]) -> None:
         algorithm, saved = state["model"]
         self.__dict__.update(state, model=algorithm.load(io.BytesIO(saved), device="cpu"))
+
+
+def _padded(belief: Belief, n: int) -> Floats:
+    """Observations of n alternatives. Missing ones look like the worst, and further behind."""
+    observations, size = belief.observations(), belief.n_alternatives
+    if size > n:
+        raise ValueError(f"the model was trained for {n} alternatives, and was shown {size}")
+    if size == n and belief.mask.all():
+        return observations
+    blocks = observations[:, :-1].reshape(-1, 4, size)
+    worst = np.where(belief.mask, belief.posterior_mean, np.inf).argmin(axis=1)
+    filler = blocks[np.arange(len(worst)), :, worst]
+    filler[:, ::2] -= 3 * np.sqrt(filler[:, 3:])
+    padded = np.repeat(filler[..., None], n, axis=2)
+    np.copyto(padded[..., :size], blocks, where=belief.mask[:, None])
+    return np.hstack([padded.reshape(-1, 4 * n), observations[:, -1:]])
 
 
 def _normalizer(model: Any, given: Any) -> Any:

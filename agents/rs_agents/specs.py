@@ -20,6 +20,11 @@ _AGENTS = {
     "rollout": ("rs_agents.rollout:Rollout", ":BASE"),
     "alpharank": ("rs_agents.alpharank.policy:AlphaRank", "[:paper|:FILE]"),
     "sb3": ("rs_agents.sb3_policy:load_sb3_policy", ":ALGO:FILE"),
+    "dcr": ("rs_agents.procedures.dcr:DCR", ":BASE"),
+    "halving": ("rs_agents.procedures.halving:Halving", ""),
+    "fbkt": ("rs_agents.procedures.fbkt:FBKT", ""),
+    "screen": ("rs_agents.procedures.screen:Screen", ""),
+    "auto": ("rs_agents.procedures.auto:Auto", ""),
 }
 SPECS = (*(name + rest for name, (_, rest) in _AGENTS.items()), "module:Class")
 _SPEC = re.compile(r"([\w.]+)(?:\[([^\[\]]*)\])?(?::(.+))?", re.DOTALL)
@@ -48,11 +53,18 @@ def make_agent(spec: str, problem: Problem, **options: Any) -> Any:
         arguments = tuple(rest.split(":", 1))
     if not expected.startswith("[") and len(arguments) != expected.count(":"):
         raise ValueError(f"agent {spec!r} must have the form {name}{expected}")
-    if expected == ":BASE":
-        arguments = (make_agent(rest, problem),)
     module, attribute = target.split(":")
     factory = getattr(importlib.import_module(module), attribute)
     return _build(spec, factory, problem, arguments, options)
+
+
+def as_policy(base: Policy | str, problem: Problem) -> Policy:
+    """The base of a rollout or of DCR."""
+    policy = make_agent(base, problem) if isinstance(base, str) else base
+    if not isinstance(policy, Policy):
+        name = getattr(policy, "name", type(policy).__name__)
+        raise ValueError(f"a base must be a Policy, such as kg or alpharank; {name} is not one")
+    return policy
 
 
 def split_specs(text: str) -> list[str]:

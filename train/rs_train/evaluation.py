@@ -15,7 +15,7 @@ from rs_agents.progress import progress_bar
 from rs_gym import Scenario, checks, make_scenario
 from rs_gym.sources import Simulator
 from rs_train.playing import Job, play
-from rs_train.results import Comparison, CurvePoint, Evaluation
+from rs_train.results import Comparison, CurvePoint, Evaluation, RoundReport
 from rs_train.workers import executor_or_threads, map_in_order
 
 AgentLike = str | Policy | Procedure
@@ -111,16 +111,13 @@ def _named_procedures(agents: Any, scenario: Scenario) -> dict[str, Procedure]:
     named = agents.items() if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
     procedures: dict[str, Procedure] = {}
     for label, given in named:
-        agent = make_agent(given, scenario.problem) if isinstance(given, str) else given
-        if not isinstance(agent, Policy | Procedure):
-            raise TypeError(
-                f"an agent must be a spec, a Policy or a Procedure, got {type(agent).__name__}; "
-                "wrap a Stable-Baselines3 model as SB3Policy(model, scenario.problem)"
-            )
+        agent = as_procedure(
+            make_agent(given, scenario.problem) if isinstance(given, str) else given
+        )
         name = stem = str(label or (given if isinstance(given, str) else agent.name))
         for copies in range(2, len(procedures) + 2):
             name = f"{stem} ({copies})" if name in procedures else name
-        procedures[name] = as_procedure(agent)
+        procedures[name] = agent
     if not procedures:
         raise ValueError("agents must name at least one agent")
     return procedures
@@ -144,7 +141,7 @@ def _measure(name: str, executor: Executor, track: Callable[..., Any], whole: Jo
     scores, costs = np.empty((2, n_episodes))
     counts, counts_by_rank = np.zeros((2, problem.n_alternatives))
     moments = {budget: np.zeros(2) for budget in whole.budgets}
-    seconds = 0.0
+    seconds, rounds = 0.0, []
     for index, outcome in enumerate(outcomes):
         run, start = runs[index // len(starts)], starts[index % len(starts)]
         for budget, played in zip(run, outcome, strict=True):
@@ -157,6 +154,7 @@ def _measure(name: str, executor: Executor, track: Callable[..., Any], whole: Jo
                 counts += played.counts
                 counts_by_rank += played.counts_by_rank
                 seconds += played.seconds
+                rounds.append(played.rounds)
 
     samples = max(n_episodes * problem.budget, 1)
     return Evaluation(
@@ -168,9 +166,20 @@ def _measure(name: str, executor: Executor, track: Callable[..., Any], whole: Jo
         shares_by_rank=counts_by_rank / samples,
         seconds_per_decision=seconds / max(n_episodes * problem.steps, 1),
         curve=tuple(_curve_point(budget, *sums, n_episodes) for budget, sums in moments.items()),
+        rounds=_round_reports(rounds, n_episodes),
     )
 
 
 def _curve_point(budget: int, total: float, squares: float, n: int) -> CurvePoint:
     variance = max(squares - total**2 / n, 0.0) / (n - 1) if n > 1 else math.nan
     return CurvePoint(budget, float(total / n), math.sqrt(variance / n))
+
+
+def _round_reports(jobs: list[list[tuple[int, int, int]]], n: int) -> tuple[RoundReport, ...]:
+    reports, had_best = [], n
+    for parts in zip(*jobs, strict=False):
+        budget, survivors, _ = parts[0]
+        kept_best = sum(part[2] for part in parts)
+        reports.append(RoundReport(budget, survivors, (had_best - kept_best) / max(had_best, 1)))
+        had_best = kept_best
+    return tuple(reports)

@@ -2,11 +2,12 @@
 
 import copy
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from rs_agents.procedure import PolicyProcedure, Procedure
+from rs_agents.procedure import PolicyProcedure, Procedure, Round
 from rs_gym import Belief, Scenario, posterior_pcs
 from rs_gym.arrays import Floats, Ints
 from rs_gym.episodes import warmed_up
@@ -33,6 +34,8 @@ class Played:
     Attributes:
         counts, counts_by_rank: Samples summed over episodes, by the user's index and by true rank.
         seconds: Time spent in the agent.
+        rounds: For each round of elimination: its budget and its survivors in one episode, and the
+            episodes in which a best alternative survived.
     """
 
     scores: Floats
@@ -40,11 +43,13 @@ class Played:
     counts: Floats
     counts_by_rank: Floats
     seconds: float
+    rounds: list[tuple[int, int, int]]
 
 
 def play(job: Job) -> list[Played]:
     scenario, n_episodes = job.scenario.with_budget(job.budgets[-1]), len(job.episodes)
     procedure = copy.deepcopy(job.procedure)  # jobs run side by side, and agents may have memory
+    procedure.delta = job.delta
     procedure.reset(n_episodes, np.random.default_rng([job.seed, job.episodes.start]))
     seeds = np.full(n_episodes, job.seed, np.uint64)
     instances, belief = warmed_up(scenario, seeds, np.array(job.episodes), procedure.tell)
@@ -58,17 +63,24 @@ def play(job: Job) -> list[Played]:
             seconds += time.perf_counter() - started
             if not one_at_a_time:
                 asked = procedure.checked_requests(asked, belief)
+                if not (asked >= 0).any():
+                    break
             samples = scenario.source.draw(instances, asked)
             belief.update(asked, samples)
             procedure.tell(asked, samples)
             left = left - 1 if one_at_a_time else int(belief.remaining.max())
         selected = procedure.select(belief, instances.tie_breaks())
-        outcomes.append(_score(job, instances, belief, selected, seconds))
+        outcomes.append(_score(job, instances, belief, selected, seconds, procedure.rounds))
     return outcomes
 
 
 def _score(
-    job: Job, instances: Instances, belief: Belief, selected: Ints, seconds: float
+    job: Job,
+    instances: Instances,
+    belief: Belief,
+    selected: Ints,
+    seconds: float,
+    rounds: Sequence[Round],
 ) -> Played:
     costs = instances.opportunity_cost(selected)
     if job.by_posterior:
@@ -77,4 +89,9 @@ def _score(
         scores = (costs <= job.delta).astype(float)
     counts = np.bincount(instances.labels.ravel(), instances.taken.ravel())
     by_rank = np.take_along_axis(instances.taken, np.argsort(-instances.true_means), axis=1)
-    return Played(scores, costs, counts, by_rank.sum(axis=0), seconds)
+    good = instances.true_means >= instances.true_means.max(axis=1, keepdims=True) - job.delta
+    survival = [
+        (budget, kept.shape[1], int(np.take_along_axis(good, kept, axis=1).any(axis=1).sum()))
+        for budget, kept in rounds
+    ]
+    return Played(scores, costs, counts, by_rank.sum(axis=0), seconds, survival)

@@ -9,7 +9,7 @@ from typing import Any
 from rs_agents.output import csv_bytes, text_table
 from rs_gym import checks
 from rs_gym.atomic import PathLike, write_atomically
-from rs_train.results import Comparison
+from rs_train.results import Comparison, Evaluation
 
 FORMAT_VERSION = 1
 SUFFIXES = (".csv", ".json")
@@ -50,7 +50,22 @@ def as_text(comparison: Comparison, baseline: str | int) -> str:
         rows.append(row)
     scored = "the posterior" if comparison.scored_by_posterior else "the true means"
     note = f"± is one standard error; gains are paired; PCS is scored by {scored}."
-    return f"{heading(comparison)}\n{text_table(rows)}\n{note}"
+    by_round = [_rounds_as_text(result) for result in comparison if result.rounds]
+    return "\n".join([heading(comparison), text_table(rows), note, *by_round])
+
+
+def _rounds_as_text(result: Evaluation) -> str:
+    rows = [
+        {
+            "round": str(r),
+            "budget": f"{budget:,}",
+            "survivors": f"{kept:,}",
+            "best lost": f"{lost:.3f}",
+        }
+        for r, (budget, kept, lost) in enumerate(result.rounds, 1)
+    ]
+    bound = f"Bonferroni bound: PCS ≥ {result.bonferroni_bound:.3f}"
+    return f"\n{result.agent}, by round. {bound}\n{text_table(rows)}"
 
 
 def save(comparison: Comparison, path: PathLike, baseline: str | int) -> None:
@@ -111,6 +126,7 @@ def _json(comparison: Comparison, baseline: str | int) -> bytes:
                 "shares": result.shares.tolist(),
                 "shares_by_rank": result.shares_by_rank.tolist(),
                 "curve": [p._replace(stderr=_finite(p.stderr))._asdict() for p in result.curve],
+                "rounds": [round_._asdict() for round_ in result.rounds],
             }
             for index, result in enumerate(comparison)
         ],

@@ -23,6 +23,14 @@ class CurvePoint(NamedTuple):
     stderr: float
 
 
+class RoundReport(NamedTuple):
+    """A round of elimination. `lost` is how often it lost the best, of the times it was given it."""
+
+    budget: int
+    survivors: int
+    lost: float
+
+
 class Difference(NamedTuple):
     mean: float
     stderr: float
@@ -39,6 +47,7 @@ class Evaluation:
         shares_by_rank: The same by true rank, the best first.
         seconds_per_decision: The agent's own time for each sample, in a batch.
         curve: PCS at each budget that was measured, in rising order.
+        rounds: For a procedure that eliminates, a report on each round.
     """
 
     agent: str
@@ -49,6 +58,7 @@ class Evaluation:
     shares_by_rank: Floats
     seconds_per_decision: float
     curve: tuple[CurvePoint, ...]
+    rounds: tuple[RoundReport, ...] = ()
 
     @property
     def pcs(self) -> float:
@@ -65,6 +75,11 @@ class Evaluation:
     @property
     def opportunity_cost_stderr(self) -> float:
         return standard_error(self.costs)
+
+    @property
+    def bonferroni_bound(self) -> float | None:
+        """A lower bound on PCS: 1 less the sum over rounds of the chance of losing the best."""
+        return max(1 - sum(round_.lost for round_ in self.rounds), 0.0) if self.rounds else None
 
     def budget_to_reach(self, pcs: float | None) -> float | None:
         """Where the curve first reaches `pcs`, by linear interpolation; None if it never does."""

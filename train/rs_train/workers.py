@@ -30,15 +30,29 @@ def _blas() -> ThreadpoolController:
 
 @contextmanager
 def executor_or_threads(
-    executor: Executor | None, workers: int | None = None
+    executor: Executor | None, workers: int | None = None, scheduler: str | None = None
 ) -> Iterator[Executor]:
-    """The given executor, or else a thread pool. Meanwhile BLAS starts no threads of its own."""
+    """The given executor, a Dask cluster, or else threads. Meanwhile BLAS starts none of its own."""
     with _blas().limit(limits=1):
         if executor is not None:
             yield executor
+        elif scheduler is not None:
+            with dask_executor(scheduler) as cluster:
+                yield cluster
         else:
             with ThreadPoolExecutor(workers or core_count()) as threads:
                 yield threads
+
+
+@contextmanager
+def dask_executor(address: str) -> Iterator[Executor]:
+    """The workers of the Dask scheduler at `address`."""
+    try:
+        from distributed import Client
+    except ModuleNotFoundError:
+        raise ValueError("a scheduler needs Dask: pip install 'dask[distributed]'") from None
+    with Client(address, timeout=10, set_as_default=False) as client:
+        yield client.get_executor(pure=False)
 
 
 def map_in_order(

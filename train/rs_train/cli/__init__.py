@@ -7,7 +7,7 @@ from typing import Any
 
 import typer
 
-from rs_train.cli import compare, scenarios, train
+from rs_train.cli import compare, scenarios, select, train
 
 app = typer.Typer(
     help="Fixed-budget ranking and selection: spend noisy samples so as to pick the best.",
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 app.command()(compare.compare)
 app.add_typer(train.app, name="train")
+app.command()(select.select)
 app.command()(scenarios.scenarios)
 
 

@@ -48,6 +48,7 @@ def compare(
     workers: Annotated[
         int | None, Option(min=1, help="Threads. [default: one for each core]")
     ] = None,
+    scheduler: options.Scheduler = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Compare agents on the same instances and noise."""
@@ -72,7 +73,7 @@ def compare(
         ]
         grid = listed if len(listed) > 1 else listed[0]
 
-    with executor_or_threads(None, workers) as executor:
+    with executor_or_threads(None, workers, scheduler) as executor:
         comparison = evaluation.compare(
             specs,
             world,

@@ -29,6 +29,9 @@ Minimize = Annotated[bool, typer.Option("--minimize", help="Smaller is better.")
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Delta = Annotated[float, typer.Option(help="Within this distance of the best counts as correct.")]
 Quiet = Annotated[bool, typer.Option("--quiet", help="Show no progress.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to run on.")
+]
 Device = Annotated[str, typer.Option(help="A torch device, such as cpu or cuda.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output file.")]
 

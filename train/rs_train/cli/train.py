@@ -31,6 +31,7 @@ def alpharank(
     plot: Annotated[Path | None, Option(help="Draw the learning curve in this file.")] = None,
     seed: Annotated[int | None, Option(help="[default: the recipe's, or 0]")] = None,
     device: options.Device = "cpu",
+    scheduler: options.Scheduler = None,
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
 ) -> None:
@@ -39,6 +40,7 @@ def alpharank(
     from rs_agents.output import PICTURE_SUFFIXES
     from rs_train.alpharank.recipe import make_recipe, read_recipe, scenario_recipe
     from rs_train.alpharank.training import train_alpharank
+    from rs_train.workers import executor_or_threads
 
     if recipe is not None and (arguments or network):
         raise ValueError("--recipe names its own scenarios and network: drop those options")
@@ -52,9 +54,16 @@ def alpharank(
     changes = {k: v for k, v in {"seed": seed, "start_from": start_from}.items() if v is not None}
     chosen = make_recipe(chosen.model_dump() | changes)
 
-    model = train_alpharank(
-        chosen, out, device=device, overwrite=overwrite, progress=not quiet, on_round=_print_round
-    )
+    with executor_or_threads(None, scheduler=scheduler) as executor:
+        model = train_alpharank(
+            chosen,
+            out,
+            device=device,
+            executor=executor,
+            overwrite=overwrite,
+            progress=not quiet,
+            on_round=_print_round,
+        )
     if plot is not None:
         from rs_train.plots import plot_learning_curve
 

@@ -1,0 +1,110 @@
+"""The fitted belief: paired statistics, estimated noise, and a prior learned from the designs.
+
+Means are modelled as μᵢ ~ N(centre, κ sᵢ²), with log κ uniform beforehand. A flat prior would be
+overconfident when the means are close. Scaling by each design's own noise keeps a volatile design
+from being pulled further toward the centre than a steady one.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rs_agents.fitting.pairing import paired_statistics
+from rs_agents.fitting.sample_log import SampleLog
+from rs_gym import Belief, posterior_pcs
+from rs_gym.arrays import Floats, Ints
+from rs_gym.compiling import kernel
+from rs_gym.noise_estimate import estimate_noise
+from rs_gym.vectormath import log
+
+_SPREADS = np.concatenate([np.geomspace(1e-4, 1e2, 25), np.geomspace(1e3, 1e9, 7)])  # values of κ
+_FEW_DESIGNS = 40
+_INFL, _DF = 1.0, 0.0
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Arrays have shape (episodes, alternatives), or (episodes, values of κ) for the last two."""
+
+    counts: Floats
+    means: Floats
+    noise_var: Floats
+    correlation: Floats
+    centres: Floats
+    weights: Floats
+
+    @classmethod
+    def of(cls, samples: SampleLog) -> Self:
+        counts, means, variances, correlation = paired_statistics(samples)
+        transposed = [np.ascontiguousarray(x.T) for x in (counts, means, variances, counts > 0)]
+        noise_var = np.empty_like(transposed[0])
+        estimate_noise(*transposed, noise_var)
+        noise_var = np.ascontiguousarray(noise_var.T)
+        centres, evidence = _evidence(counts, means, noise_var, _SPREADS)
+        weights = np.exp(evidence - evidence.max(axis=1, keepdims=True))
+        return cls(
+            counts, means, noise_var, correlation, centres, weights / weights.sum(1)[:, None]
+        )
+
+    def belief(self, remaining: Floats, noise_factor: Floats | float = 1.0) -> Belief:
+        """One belief for each episode, with a prior on the wide side.
+
+        κ is at least what the budget could detect, so that one good design among equal ones is not
+        shrunk away. It is widened where there are few designs to learn it from.
+        """
+        n = self.counts.shape[1]
+        detectable = n / (remaining + self.counts.sum(axis=1))
+        spread = np.maximum(np.exp(self.weights @ np.log(_SPREADS)), detectable)
+        return Belief.from_statistics(
+            counts=self.counts,
+            remaining=remaining,
+            sample_mean=self.means,
+            prior_mean=(self.weights * self.centres).sum(axis=1, keepdims=True),
+            prior_var=(1 + (_FEW_DESIGNS / n) ** 2) * spread[:, None] * self.noise_var,
+            noise_var=self.noise_var * np.reshape(noise_factor, (-1, 1)),
+        )
+
+    def error_variances(self) -> Floats:
+        return self.noise_var / np.maximum(self.counts, 1)
+
+    def confidence(self, selected: Ints, delta: float) -> Floats:
+        """The probability that each selection is within `delta` of the best, with κ integrated out."""
+        episodes, nodes = np.nonzero(self.weights > 1e-3)
+        freedom = np.maximum(self.counts[np.arange(len(selected)), selected] - 1, 1)
+        noise_var = (self.noise_var * (_INFL + _DF / freedom)[:, None])[episodes]
+        beliefs = Belief.from_statistics(
+            counts=self.counts[episodes],
+            remaining=0,
+            sample_mean=self.means[episodes],
+            prior_mean=self.centres[episodes, nodes, None],
+            prior_var=_SPREADS[nodes, None] * noise_var,
+            noise_var=noise_var,
+        )
+        weights = self.weights[episodes, nodes]
+        pcs = posterior_pcs(beliefs, selected[episodes], delta)
+        return np.bincount(episodes, weights * pcs) / np.bincount(episodes, weights)
+
+
+@kernel
+def _evidence(
+    counts: Floats, means: Floats, noise: Floats, spreads: Floats
+) -> tuple[Floats, Floats]:
+    """For each κ: the best centre, and the log likelihood of the means with the centre integrated out."""
+    centres, evidence = np.zeros((2, len(counts), spreads.size))
+    precision, total, squares, logs = np.empty((4, spreads.size))
+    for e in range(len(counts)):
+        precision[:], total[:], squares[:], logs[:] = 1e-300, 0.0, 0.0, 0.0
+        origin = means[e, counts[e].argmax()]
+        for i in range(counts.shape[1]):
+            if counts[e, i] > 0:
+                x, error, inverse = means[e, i] - origin, 1 / counts[e, i], 1 / noise[e, i]
+                for g in range(spreads.size):
+                    weight = inverse / (spreads[g] + error)
+                    precision[g] += weight
+                    total[g] += weight * x
+                    squares[g] += weight * x * x
+                    logs[g] += log(spreads[g] + error)
+        centres[e] = origin + total / precision
+        evidence[e] = -0.5 * (squares - total * (total / precision) + logs + np.log(precision))
+    return centres, evidence

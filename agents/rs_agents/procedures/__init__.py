@@ -1,0 +1,1 @@
+"""Whole selection procedures, one to a file."""

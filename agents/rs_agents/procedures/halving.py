@@ -1,0 +1,38 @@
+"""Sequential halving (Karnin, Koren and Somekh, 2013).
+
+There are ⌈log₂ N⌉ rounds of equal budget. Each samples those still in equally, and keeps the better
+half.
+"""
+
+from collections.abc import Iterator
+
+from rs_agents.procedures.elimination import Elimination
+from rs_gym import Belief, Problem, checks
+from rs_gym.arrays import Ints
+
+
+class Halving(Elimination):
+    """
+    Args:
+        published: Rank on each round's samples alone, and leave what does not divide evenly
+            unspent. By default all samples are kept, and exactly the budget is spent.
+    """
+
+    name = "halving"
+
+    def __init__(self, problem: Problem, *, published: bool = False):
+        super().__init__(problem)
+        self.published = checks.flag("published", published)
+
+    def _play(self, belief: Belief, survivors: Ints) -> Iterator[Ints]:
+        n_rounds = max((belief.n_alternatives - 1).bit_length(), 1)
+        equal_budget = int(belief.remaining[0]) // n_rounds
+        survivors = self._best_first(survivors, belief.posterior_mean)
+        for rounds_left in range(n_rounds, 0, -1):
+            size, left = survivors.shape[1], int(belief.remaining[0])
+            total = equal_budget if self.published else left // rounds_left
+            if self.published or (rounds_left > 1 and total >= size):
+                total -= total % size  # equal counts keep common random numbers matched
+            values = yield from self._sample_evenly(belief, survivors, total, self.published)
+            survivors = self._best_first(survivors, values)[:, : (size + 1) // 2]
+            self._end_round(belief, survivors)

@@ -1,0 +1,145 @@
+"""Screening: one queue over all the alternatives, then AlphaRank among the most promising.
+
+The queue is ordered by the chance that an alternative lies above τ, the likely size of the largest
+mean, times v/s², which is how much one more sample would settle. With neither a prior nor the noise
+given, both phases work on a belief fitted to the samples, which also uses common random numbers.
+"""
+
+import math
+
+import numpy as np
+
+from rs_agents.alpharank.policy import AlphaRank
+from rs_agents.fitting.model import Fit
+from rs_agents.fitting.sample_log import SampleLog
+from rs_agents.procedure import Procedure
+from rs_gym import Belief, Problem, checks
+from rs_gym.arrays import Floats, Ints
+from rs_gym.compiling import kernel
+from rs_gym.vectormath import log, normal_cdf
+
+_PASSES = 60  # over the queue, in all
+_GROWTH = 0.04  # the finalists' samples grow by this fraction between fits
+_DECISIONS_PER_FIT = 12
+_PAIRED = 0.3  # above this correlation, a replication that no other design has is nearly useless
+_ABOVE = 0.7  # alternatives expected above τ; ln 2 makes τ the median of the largest mean
+_CAUTION = 3.0
+_REP = 8
+_A = 1.0
+
+
+class Screen(Procedure):
+    """
+    Args:
+        finalists: Alternatives that AlphaRank chooses among. With no more than this many there is
+            no screening.
+        final_share: The part of the budget that AlphaRank spends.
+    """
+
+    name = "screen"
+
+    def __init__(self, problem: Problem, *, finalists: int = 30, final_share: float = 0.15):
+        super().__init__(problem)
+        self.finalists = checks.whole_number("finalists", finalists, 2)
+        self.final_share = checks.real_number("final_share", final_share, 0.001, 1)
+        self._network = AlphaRank(problem)
+        self._fits = problem.noise_var is None and bool(np.isinf(problem.prior_var).all())
+
+    def reset(self, n_episodes: int, rng: np.random.Generator) -> None:
+        self._log = SampleLog(n_episodes, self.problem.n_alternatives) if self._fits else None
+
+    def tell(self, alternatives: Ints, samples: Floats, replications: Ints | None = None) -> None:
+        if self._log is not None:
+            self._log.add(alternatives, samples, replications)
+
+    def select(self, belief: Belief, tie_breaks: Floats) -> Ints:
+        if self._log is not None:
+            belief = Fit.of(self._log).belief(belief.remaining)
+        return belief.select(tie_breaks)
+
+    def ask(self, belief: Belief, running: Floats | None = None) -> Ints:
+        budget = int(belief.remaining[0] + belief.counts[0].sum())
+        working, correlation = belief, np.zeros(belief.n_episodes)
+        if self._log is not None:
+            fit = Fit.of(self._log)
+            correlation = fit.correlation
+            # Real designs are not all equally correlated, as the model has it. Overstating the
+            # noise keeps rivals in play that it would drop too soon.
+            working = fit.belief(belief.remaining, 1 + _CAUTION * correlation)
+        if running is not None:
+            working = working.anticipating(running)
+
+        n, left = belief.n_alternatives, int(working.remaining[0])
+        finalists = np.broadcast_to(np.arange(n), (belief.n_episodes, n))
+        if n > self.finalists:
+            screening = int(left - self.final_share * (budget - self.problem.warm_up))
+            if screening > 0:
+                return _next_in_queue(working, min(screening, -(-budget // _PASSES)))
+            finalists = _top(_priorities(working, cost_weight=0.0), self.finalists)
+
+        # A design whose outputs have all been equal may hide a rare large one, so it keeps up with
+        # equal allocation until it varies.
+        steady = np.take_along_axis(belief.sample_var, finalists, axis=1) == 0
+        floor = (
+            (steady & (not belief.noise_known)) * (budget / n) * min(1.25 * (1 - left / budget), 1)
+        )
+        group = working.regroup(finalists[:, None], left)
+        wanted = max(int(_GROWTH * group.counts.sum(axis=1).min()), n // 200, 1)
+        places = self._allocate(group, min(wanted, left), floor, correlation > _PAIRED)
+        return np.take_along_axis(finalists, places, axis=1).T
+
+    def _allocate(self, group: Belief, count: int, floor: Floats, paired: np.ndarray) -> Ints:
+        """The network's next choices, each made as if the earlier ones had changed no mean."""
+        episodes, chosen = np.arange(group.n_episodes), []
+        size = math.ceil(count / _DECISIONS_PER_FIT)
+        for left in range(count, 0, -size):
+            scores = self._network.scores(group.with_margin(self.delta) if self.delta else group)
+            counts = group.counts
+            if paired.any() and group.n_alternatives > 1:
+                second = np.partition(counts, -2, axis=1)[:, -2:-1]
+                scores[paired[:, None] & (counts > second)] = -np.inf
+            places = np.where(counts < floor, 1e12 - counts, scores).argmax(axis=1)
+            group.update(
+                places[None], group.posterior_mean[episodes, places][None], float(min(size, left))
+            )
+            chosen += [places] * min(size, left)
+        return np.stack(chosen, axis=1)
+
+
+def _next_in_queue(belief: Belief, count: int) -> Ints:
+    """Requests for the head of the queue. The well sampled take several, to keep the passes few."""
+    head = _top(_priorities(belief, _A), min(count, belief.n_alternatives))
+    repeats = 1 + np.take_along_axis(belief.counts, head, axis=1).astype(np.int64) // _REP
+    # With more samples than alternatives to give, only the better part of the queue gets them.
+    repeats *= math.ceil(min(count / belief.n_alternatives, 4))
+    count = min(count, repeats.sum(axis=1).min())
+    return np.stack([np.repeat(h, r)[:count] for h, r in zip(head, repeats, strict=True)], axis=1)
+
+
+def _top(values: Floats, count: int) -> Ints:
+    """Each row's largest, in falling order."""
+    top = np.argpartition(-values, count - 1, axis=1)[:, :count]
+    return np.take_along_axis(top, np.argsort(-np.take_along_axis(values, top, axis=1)), axis=1)
+
+
+def _priorities(belief: Belief, cost_weight: float) -> Floats:
+    arrays = (belief.posterior_mean, belief.posterior_var, belief.noise_var)
+    return _log_priorities(*(np.array(array, order="C") for array in arrays), cost_weight)
+
+
+@kernel
+def _log_priorities(mean: Floats, var: Floats, noise: Floats, cost_weight: float) -> Floats:
+    """Arrays are episodes x alternatives here, since N is the long side."""
+    priorities = np.empty_like(mean)
+    for e in range(len(mean)):
+        m, sd = mean[e], np.sqrt(var[e])
+        low, high = (m - 3 * sd).max(), (m + 6 * sd).max()
+        for _ in range(12):
+            threshold = (low + high) / 2
+            for i in range(m.size):
+                priorities[e, i] = normal_cdf((m[i] - threshold) / sd[i])
+            low, high = (threshold, high) if priorities[e].sum() > _ABOVE else (low, threshold)
+        for i in range(m.size):
+            z = max(low - m[i], 0.0) / sd[i]
+            priorities[e, i] = cost_weight * log(var[e, i] / noise[e, i]) - z * z / 2 - log(1 + z)
+    return priorities
