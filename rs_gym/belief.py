@@ -135,11 +135,7 @@ class Belief:
     def _blank(
         cls, n_episodes: int, n: int, prior_mean: Any, prior_var: Any, noise_var: Any
     ) -> Self:
-        if n * n_episodes > MAX_CELLS:
-            raise ValueError(
-                f"a batch may hold {MAX_CELLS:,} alternatives in all, got {n_episodes:,} episodes "
-                f"of {n:,}"
-            )
+        check_batch_size(n_episodes, n)
         known = noise_var is not None
         table, mask = np.zeros(_table_shape(n * n_episodes)), np.ones((n, n_episodes), dtype=bool)
         belief = cls(table, np.zeros(n_episodes), mask, known, not known)
@@ -246,6 +242,14 @@ class Belief:
     def select(self, tie_breaks: Floats) -> Ints:
         """The largest posterior mean; each episode's uniform draw chooses among exact ties."""
         return _select(self.posterior_mean.T, self.mask.T, self.leaders()[1], tie_breaks)
+
+
+def check_batch_size(n_episodes: int, n_alternatives: int) -> None:
+    if n_alternatives * n_episodes > MAX_CELLS:
+        raise ValueError(
+            f"a batch may hold {MAX_CELLS:,} alternatives in all, got {n_episodes:,} episodes of "
+            f"{n_alternatives:,}"
+        )
 
 
 def _read_only(array: Any) -> Any:

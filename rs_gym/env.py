@@ -11,11 +11,12 @@ from gymnasium.envs.registration import EnvSpec
 from rs_gym import checks
 from rs_gym.arrays import Floats
 from rs_gym.belief import Belief
-from rs_gym.episodes import Episodes, observation_space, split_info
+from rs_gym.episodes import Episodes, split_info
+from rs_gym.family import Family, family_for_environment
 from rs_gym.problem import Problem
 from rs_gym.scenario import Scenario, make_scenario
 
-RENDER_MODES = ["ansi", "rgb_array"]
+BATCH_RENDER_MODES = ["ansi", "rgb_array"]
 
 
 class _SharedSimulator:
@@ -35,16 +36,35 @@ class EpisodesAdapter:
     """What the single, vector and Stable-Baselines3 environments have in common."""
 
     _spec: EnvSpec | None = None
+    _render_modes = BATCH_RENDER_MODES
 
     def _build(
         self, n_envs: int, reward: str, render_mode: str | None, scenario: Any, **arguments: Any
     ) -> None:
         if render_mode is not None:
-            checks.one_of("render_mode", render_mode, RENDER_MODES)
+            checks.one_of("render_mode", render_mode, self._render_modes)
         self.render_mode = render_mode
-        self.scenario: Scenario = make_scenario(scenario, **arguments)
-        self.problem: Problem = self.scenario.problem
-        self._episodes = Episodes(self.scenario, n_envs, reward)
+        world: Scenario | Family = (
+            family_for_environment(**arguments)
+            if scenario == "family"
+            else make_scenario(scenario, **arguments)
+        )
+        self._episodes = Episodes(world, n_envs, reward)
+        self.family, self.n_alternatives = self._episodes.family, self.problem.n_alternatives
+
+    @property
+    def scenario(self) -> Scenario:
+        """With `scenario="family"` it changes at each reset, and is the first copy's."""
+        return self._episodes.scenario
+
+    @property
+    def problem(self) -> Problem:
+        return self.scenario.problem
+
+    @property
+    def ended_belief(self) -> Belief:
+        """The final beliefs of the episodes that ended last, which a reset does not replace."""
+        return self._episodes.ended_belief
 
     @property
     def belief(self) -> Belief:
@@ -89,10 +109,13 @@ class RankSelectionEnv(EpisodesAdapter, gymnasium.Env[Floats, Any]):
     **Info.** Empty until the last step, which gives `selected`, `designs` (the user's index of each
     alternative in this episode), `true_means`, `opportunity_cost` and `is_success`.
 
-    **Arguments.** `reward`, `render_mode` (`"ansi"` or `"rgb_array"`), and all of `make_scenario`'s.
+    **Arguments.** `reward`, `render_mode` (`"ansi"`, `"rgb_array"` or `"human"`), and all of
+    `make_scenario`'s. `scenario="family"` draws a new prior, noise and budget for each episode, and
+    takes the fields of `rs_gym.family.Family`.
     """
 
-    metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 8}  # noqa: RUF012
+    _render_modes = [*BATCH_RENDER_MODES, "human"]  # noqa: RUF012
+    metadata: dict[str, Any] = {"render_modes": _render_modes, "render_fps": 8}  # noqa: RUF012
 
     def __init__(
         self,
@@ -103,9 +126,10 @@ class RankSelectionEnv(EpisodesAdapter, gymnasium.Env[Floats, Any]):
         **arguments: Any,
     ):
         self._build(1, reward, render_mode, scenario, **arguments)
-        self.observation_space = observation_space(self.problem)
-        self.action_space = gymnasium.spaces.Discrete(self.problem.n_alternatives)
+        self.observation_space = self._episodes.observation_space()
+        self.action_space = gymnasium.spaces.Discrete(self.n_alternatives)
         self._action = np.zeros((1, 1), np.int64)
+        self._window: Any = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -113,6 +137,8 @@ class RankSelectionEnv(EpisodesAdapter, gymnasium.Env[Floats, Any]):
         self._episodes.seed([seed])
         super().reset(seed=None if seed is None else int(seed))
         self._episodes.reset()
+        if self.render_mode == "human":
+            self.render()
         return self._episodes.belief.flat_observations(), {}
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
@@ -120,12 +146,14 @@ class RankSelectionEnv(EpisodesAdapter, gymnasium.Env[Floats, Any]):
             index = operator.index(action)
         except TypeError:
             index = -1
-        if not 0 <= index < self.problem.n_alternatives:
-            last = self.problem.n_alternatives - 1
+        if not 0 <= index < self.n_alternatives:
+            last = self.n_alternatives - 1
             raise ValueError(f"action must be an integer from 0 to {last}, got {action!r}")
         self._action[0, 0] = index
         outcome = self._episodes.step(self._action)
         observation = self._episodes.belief.flat_observations()
+        if self.render_mode == "human":
+            self.render()
         if outcome is None:
             return observation, 0.0, False, False, {}
         ended = bool(outcome.ended[0])
@@ -133,7 +161,18 @@ class RankSelectionEnv(EpisodesAdapter, gymnasium.Env[Floats, Any]):
         return observation, float(outcome.rewards[0]), ended, False, info
 
     def render(self) -> Any:
-        return self._frame(0)
+        if self.render_mode != "human":
+            return self._frame(0)
+        from rs_gym.rendering import Window
+
+        self._window = self._window or Window(self.metadata["render_fps"])
+        self._window.show(self.belief, self.scenario.sign)
+        return None
+
+    def close(self) -> None:
+        if self._window is not None:
+            self._window.close()
+            self._window = None
 
     def action_masks(self) -> np.ndarray:
         """For MaskablePPO. Every alternative may always be sampled."""

@@ -9,9 +9,9 @@ from gymnasium.error import ResetNeeded
 
 from rs_gym import checks
 from rs_gym.arrays import Bools, Floats, Ints, Keys
-from rs_gym.belief import Belief
+from rs_gym.belief import Belief, check_batch_size
+from rs_gym.family import Family
 from rs_gym.pcs import posterior_pcs
-from rs_gym.problem import Problem
 from rs_gym.scenario import Scenario
 from rs_gym.sources import Instances
 
@@ -19,13 +19,6 @@ REWARDS = ("correct", "posterior", "shaped", "opportunity_cost")
 
 # Gymnasium's checker warns on infinite bounds. No variance of accepted samples comes near this.
 _BOUND = 1e150
-
-
-def observation_space(problem: Problem) -> spaces.Box:
-    n = problem.n_alternatives
-    low = np.append(np.repeat([-_BOUND, 0.0, -_BOUND, 0.0], n), 0.0)
-    high = np.append(np.full(4 * n, _BOUND), problem.steps)
-    return spaces.Box(low, high, dtype=np.float64)
 
 
 def warmed_up(
@@ -55,12 +48,20 @@ class Outcome(NamedTuple):
 
 
 class Episodes:
-    """Episodes that step together. Call `seed` and `reset` before `step`."""
+    """Episodes that step together. Call `seed` and `reset` before `step`.
+
+    Attributes:
+        scenario: With a family, that of the first copy's episode.
+        ended_belief: The final beliefs of the episodes that ended last.
+    """
 
     instances: Instances
     belief: Belief
+    ended_belief: Belief
 
-    def __init__(self, scenario: Scenario, n_episodes: int, reward: str):
+    def __init__(self, world: Scenario | Family, n_episodes: int, reward: str):
+        self.family = world if isinstance(world, Family) else None
+        scenario = world.draw(np.random.default_rng(0)) if isinstance(world, Family) else world
         self.scenario, self.n_episodes = scenario, n_episodes
         self.reward = checks.one_of("reward", reward, REWARDS)
         problem = scenario.problem
@@ -74,11 +75,19 @@ class Episodes:
                 f"reward={reward!r} needs the simulator's true_means; without them, use "
                 "reward='posterior' or 'shaped'"
             )
+        check_batch_size(n_episodes, problem.n_alternatives)
         self._seeds = np.random.SeedSequence().generate_state(n_episodes, np.uint64)
         self._started = np.zeros(n_episodes, np.int64)
         self._paid = np.zeros(n_episodes)  # by the shaped reward
         self._running = False
         self._steps_to_first_end = 0
+
+    def observation_space(self) -> spaces.Box:
+        n, most = self.scenario.problem.n_alternatives, self.scenario.problem.steps
+        if self.family is not None:
+            most = round(n * max(self.family.samples_each[1], 3))
+        low = np.append(np.repeat([-_BOUND, 0.0, -_BOUND, 0.0], n), 0.0)
+        return spaces.Box(low, np.append(np.full(4 * n, _BOUND), most), dtype=np.float64)
 
     def seed(self, seeds: list[int | None]) -> None:
         """Start these copies' sequences of episodes again. None leaves a copy's as it is."""
@@ -89,17 +98,32 @@ class Episodes:
     def reset(self, which: Bools | None = None) -> None:
         """Begin the next episode of every copy, or of those marked."""
         if which is None or which.all():
-            self.instances, self.belief = warmed_up(self.scenario, self._seeds, self._started)
+            self.instances, self.belief = self._begin(np.arange(self.n_episodes))
             self._running, which = True, np.True_
         else:
             self.require_reset()
             rows = np.flatnonzero(which)
-            instances, belief = warmed_up(self.scenario, self._seeds[rows], self._started[rows])
+            instances, belief = self._begin(rows)
             self.instances.put(rows, instances)
             self.belief.put(rows, belief)
         self._started += which
         self._paid *= ~which
         self._steps_to_first_end = int(self.belief.remaining.min())
+
+    def _begin(self, rows: Ints) -> tuple[Instances, Belief]:
+        seeds, numbers = self._seeds[rows], self._started[rows]
+        if self.family is None:
+            return warmed_up(self.scenario, seeds, numbers)
+        instances = self.scenario.instances(seeds, numbers)
+        belief = Belief.from_problem(self.scenario.problem, len(rows))
+        for k in np.arange(len(rows))[:, None]:
+            scenario = self.family.draw(np.random.default_rng([seeds[k].item(), numbers[k].item()]))
+            own_instances, own_belief = warmed_up(scenario, seeds[k], numbers[k])
+            instances.put(k, own_instances)
+            belief.put(k, own_belief)
+            if rows[k] == 0:
+                self.scenario = scenario
+        return instances, belief
 
     def require_reset(self) -> None:
         if not self._running:
@@ -125,6 +149,7 @@ class Episodes:
         rewards, info = np.zeros(self.n_episodes), {}
         selected = None
         if ended.any():
+            self.ended_belief = self.belief.take(np.flatnonzero(ended))
             selected = self.belief.select(self.instances.tie_breaks())
             info = {"selected": selected, "designs": self.instances.labels}
             if self.scenario.source.knows_truth:

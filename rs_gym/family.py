@@ -1,7 +1,8 @@
 """A wide family of random scenarios, for training and for testing generalisation."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
@@ -38,10 +39,14 @@ class Family:
     def __post_init__(self) -> None:
         limits = {
             "n_alternatives": (2, MAX_ALTERNATIVES),
-            "samples_each": (1, 1e6),
+            "samples_each": (2, 1e6),
             "confidence": (1e-9, 1e9),
         }
         for name, (least, most) in limits.items():
+            if np.shape(getattr(self, name)) != (2,):
+                raise ValueError(
+                    f"{name} must be a pair (least, most), got {getattr(self, name)!r}"
+                )
             low, high = getattr(self, name)
             checks.real_number(f"the end of {name}", high, low, most)
             checks.real_number(f"the start of {name}", low, least, most)
@@ -80,3 +85,15 @@ class Family:
             true_prior_var=true_var,
             true_noise_var=noise_var,
         )
+
+
+def family_for_environment(n_alternatives: int = 10, **changes: Any) -> Family:
+    """`scenario="family"`. N and whether the noise is known fix the spaces, so they do not vary."""
+    for name in changes:
+        checks.one_of("an argument of the family", name, [field.name for field in fields(Family)])
+    if changes.get("unknown_noise", 0) not in (0, 1):
+        raise ValueError("in an environment, unknown_noise must be 0 (never) or 1 (always)")
+    n = checks.whole_number("n_alternatives", n_alternatives, 2, MAX_ALTERNATIVES)
+    # With the true prior and noise, the posterior and shaped rewards add up to the PCS.
+    defaults = {"samples_each": (3, 30), "flat_prior": 0.0, "unknown_noise": 0.0}
+    return Family(n_alternatives=(n, n), **defaults | changes)

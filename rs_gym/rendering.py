@@ -73,3 +73,25 @@ def as_image(belief: Belief, index: int, sign: float) -> np.ndarray:
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
     return np.asarray(canvas.buffer_rgba())[..., :3].copy()
+
+
+class Window:
+    """Shows frames in a matplotlib window or, where there can be none, as text in the terminal."""
+
+    def __init__(self, frames_per_second: float):
+        from matplotlib import pyplot
+
+        self._pyplot, self._pause = pyplot, 1 / frames_per_second
+        self._figure = pyplot.figure(figsize=(6.4, 4.8), dpi=100)
+        self._image = self._figure.figimage(np.zeros((480, 640, 3), np.uint8))
+
+    def show(self, belief: Belief, sign: float) -> None:
+        if self._figure.canvas.required_interactive_framework is None:
+            print(as_text(belief, 0, sign))
+        else:
+            self._image.set_data(as_image(belief, 0, sign))
+            self._figure.canvas.draw_idle()
+            self._pyplot.pause(self._pause)
+
+    def close(self) -> None:
+        self._pyplot.close(self._figure)

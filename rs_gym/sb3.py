@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 from rs_gym import checks
 from rs_gym.arrays import Floats
 from rs_gym.env import EpisodesAdapter
-from rs_gym.episodes import observation_space, split_info
+from rs_gym.episodes import split_info
 from rs_gym.scenario import Scenario
 
 
@@ -33,8 +33,8 @@ class RankSelectionVecEnv(EpisodesAdapter, VecEnv):
     ):
         self.num_envs = checks.whole_number("n_envs", n_envs, 1)
         self._build(self.num_envs, reward, render_mode, scenario, **arguments)
-        action_space = gymnasium.spaces.Discrete(self.problem.n_alternatives)
-        VecEnv.__init__(self, self.num_envs, observation_space(self.problem), action_space)
+        action_space = gymnasium.spaces.Discrete(self.n_alternatives)
+        VecEnv.__init__(self, self.num_envs, self._episodes.observation_space(), action_space)
         self._returns = np.zeros(self.num_envs)
         self._created = time.time()
 
@@ -44,35 +44,41 @@ class RankSelectionVecEnv(EpisodesAdapter, VecEnv):
         self._reset_options()
         self._episodes.reset()
         self._returns[:] = 0
+        self._lengths = self.belief.remaining.astype(int)
         return self.belief.observations()
 
     def step_async(self, actions: np.ndarray) -> None:
-        n = self.problem.n_alternatives
+        n = self.n_alternatives
         self._actions = checks.actions("actions", actions, self.num_envs, n)[None]
 
     def step_wait(self) -> VecEnvStepReturn:
         outcome = self._episodes.step(self._actions)
-        rewards = np.zeros(self.num_envs) if outcome is None else outcome.rewards
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        if outcome is None:
+            dones = np.zeros(self.num_envs, dtype=bool)
+            return self.belief.observations(), dones.astype(np.float32), dones, infos
+        rewards, dones, ended_info = outcome
         self._returns += rewards
-        # All copies have the same length and are reset together, so they end together.
-        ended = outcome is not None and bool(outcome.info)
-        if outcome is not None and ended:
-            last = np.ascontiguousarray(self.belief.observations())
-            infos = split_info({**outcome.info, "terminal_observation": last})
-            length, elapsed = self.problem.steps, round(time.time() - self._created, 6)
-            for info, total in zip(infos, self._returns.tolist(), strict=True):
+        if ended_info:
+            last = np.ascontiguousarray(self.ended_belief.observations())
+            elapsed = round(time.time() - self._created, 6)
+            for index, total, length, info in zip(
+                np.flatnonzero(dones).tolist(),
+                self._returns[dones].tolist(),
+                self._lengths[dones].tolist(),
+                split_info({**ended_info, "terminal_observation": last}),
+                strict=True,
+            ):
                 info["episode"] = {"r": total, "l": length, "t": elapsed}
                 info["TimeLimit.truncated"] = False
-            self._episodes.reset()
-            self._returns[:] = 0
-        else:
-            infos = [{} for _ in range(self.num_envs)]
-        dones = np.full(self.num_envs, ended)
+                infos[index] = info
+            self._episodes.reset(dones)
+            self._returns[dones], self._lengths[dones] = 0, self.belief.remaining[dones]
         return self.belief.observations(), rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> np.ndarray:
         """One copy's mask for MaskablePPO. Every alternative may always be sampled."""
-        return np.ones(self.problem.n_alternatives, dtype=bool)
+        return np.ones(self.n_alternatives, dtype=bool)
 
     def get_images(self) -> list[np.ndarray | None]:
         return [self._frame(index) for index in range(self.num_envs)]

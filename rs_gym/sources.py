@@ -77,9 +77,8 @@ class Source(ABC):
 
 class _Normal(Source):
     def draw(self, instances: Instances, alternatives: Ints) -> Floats:
-        samples = np.empty(
-            alternatives.shape
-        )  # numpy makes an array sooner than a kernel returns one
+        # numpy makes an array sooner than a kernel returns one.
+        samples = np.empty(alternatives.shape)
         randomness.normal_samples(instances.keys, instances.cells, alternatives, samples)
         return samples
 

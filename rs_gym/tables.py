@@ -197,7 +197,7 @@ def _read_wide(sheet: Sheet, names: list[str] | None, body: list[int]) -> Table:
         twice = next(name for name in kept if kept.count(name) > 1)
         raise ValueError(f"{sheet.path}: two designs are named {twice!r}")
     rows, designs = _inside_padding(sheet, values)
-    return Table(values[rows, designs], kept and tuple(kept[designs]) or None)
+    return Table(values[rows, designs], (kept and tuple(kept[designs])) or None)
 
 
 def _inside_padding(sheet: Sheet, values: Floats) -> tuple[slice, slice]:

@@ -10,8 +10,8 @@ from gymnasium.vector.utils import batch_space
 
 from rs_gym import checks
 from rs_gym.arrays import Bools, Floats
-from rs_gym.env import EpisodesAdapter, RankSelectionEnv
-from rs_gym.episodes import Episodes, observation_space
+from rs_gym.env import BATCH_RENDER_MODES, EpisodesAdapter, RankSelectionEnv
+from rs_gym.episodes import Episodes
 from rs_gym.scenario import Scenario
 
 
@@ -22,7 +22,11 @@ class RankSelectionVectorEnv(EpisodesAdapter, VectorEnv[Floats, Any, Any]):
     Observations are in Fortran order. `autoreset_mode` is any of Gymnasium's three.
     """
 
-    metadata = {**RankSelectionEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    metadata = {  # noqa: RUF012
+        **RankSelectionEnv.metadata,
+        "render_modes": BATCH_RENDER_MODES,
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+    }
 
     def __init__(
         self,
@@ -42,8 +46,8 @@ class RankSelectionVectorEnv(EpisodesAdapter, VectorEnv[Floats, Any, Any]):
         )
         self.autoreset_mode = AutoresetMode(mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self.single_observation_space = observation_space(self.problem)
-        self.single_action_space = Discrete(self.problem.n_alternatives)
+        self.single_observation_space = self._episodes.observation_space()
+        self.single_action_space = Discrete(self.n_alternatives)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._due: Bools | None = None  # copies that the next step resets
@@ -73,7 +77,7 @@ class RankSelectionVectorEnv(EpisodesAdapter, VectorEnv[Floats, Any, Any]):
 
     def step(self, actions: Any) -> tuple[Floats, Floats, Bools, Bools, dict[str, Any]]:
         episodes, n_envs, due = self._episodes, self.num_envs, self._due
-        actions = checks.actions("actions", actions, n_envs, self.problem.n_alternatives)
+        actions = checks.actions("actions", actions, n_envs, self.n_alternatives)
         outcome = (
             None if due is not None and due.all() else episodes.step(actions[None], due is not None)
         )
@@ -94,7 +98,7 @@ class RankSelectionVectorEnv(EpisodesAdapter, VectorEnv[Floats, Any, Any]):
         return episodes.belief.observations(), rewards, ended, truncated, info
 
     def render(self) -> tuple[Any, ...] | None:
-        return self.render_mode and tuple(map(self._frame, range(self.num_envs))) or None
+        return tuple(map(self._frame, range(self.num_envs))) if self.render_mode else None
 
 
 def _vector_info(info: dict[str, Any], ended: Bools) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from rs_agents.policy import Policy
 from rs_agents.procedure import Procedure
-from rs_agents.sb3_policy import SB3Policy
+from rs_agents.sb3.policy import SB3Policy
 from rs_agents.selection.choice import Choice
 from rs_agents.selection.select_best import select_best
 from rs_agents.selection.selector import Request, Selector

@@ -1,6 +1,5 @@
 """Agents by name: `kg`, `rollout[runs=100,horizon=20]:aoap`, `sb3:ppo:model.zip`, `module:Class`."""
 
-import ast
 import importlib
 import inspect
 import re
@@ -17,9 +16,13 @@ _AGENTS = {
     "kg": ("rs_agents.rules.kg:KG", ""),
     "aoap": ("rs_agents.rules.aoap:AOAP", ""),
     "sop": ("rs_agents.rules.sop:SOP", ""),
+    "ei": ("rs_agents.rules.ei:EI", ""),
+    "ttts": ("rs_agents.rules.ttts:TTTS", ""),
+    "daa": ("rs_agents.rules.daa:DAA", ""),
     "rollout": ("rs_agents.rollout:Rollout", ":BASE"),
     "alpharank": ("rs_agents.alpharank.policy:AlphaRank", "[:paper|:FILE]"),
-    "sb3": ("rs_agents.sb3_policy:load_sb3_policy", ":ALGO:FILE"),
+    "optimal": ("rs_agents.exact.optimal:Optimal", ""),
+    "sb3": ("rs_agents.sb3.policy:load_sb3_policy", ":ALGO:FILE"),
     "dcr": ("rs_agents.procedures.dcr:DCR", ":BASE"),
     "halving": ("rs_agents.procedures.halving:Halving", ""),
     "fbkt": ("rs_agents.procedures.fbkt:FBKT", ""),
@@ -43,7 +46,7 @@ def make_agent(spec: str, problem: Problem, **options: Any) -> Any:
     if not match or spec.count(":") > _MAX_NESTING:
         raise _unknown(spec)
     name, written, rest = match.groups()
-    options = {**_parse_options(spec, written or ""), **options}
+    options = {**parse_options(written or ""), **options}
     if name.lower() not in _AGENTS:
         return _build(spec, _users_class(spec, name, rest), problem, (), options)
 
@@ -59,11 +62,11 @@ def make_agent(spec: str, problem: Problem, **options: Any) -> Any:
 
 
 def as_policy(base: Policy | str, problem: Problem) -> Policy:
-    """The base of a rollout or of DCR."""
+    """For where a whole procedure will not do, such as the base of a rollout or of DCR."""
     policy = make_agent(base, problem) if isinstance(base, str) else base
     if not isinstance(policy, Policy):
         name = getattr(policy, "name", type(policy).__name__)
-        raise ValueError(f"a base must be a Policy, such as kg or alpharank; {name} is not one")
+        raise ValueError(f"this needs a Policy, such as kg or alpharank; {name} is not one")
     return policy
 
 
@@ -76,14 +79,16 @@ def _unknown(spec: Any, reason: str = "") -> ValueError:
     return ValueError(f"agent must be one of {', '.join(SPECS)}; got {spec!r:.200}{reason}")
 
 
-def _parse_options(spec: str, written: str) -> dict[str, Any]:
+def parse_options(written: str) -> dict[str, Any]:
+    """`name=value` pairs with commas between. Values are numbers, true, false, none or text."""
     options = {}
     for option in filter(None, map(str.strip, written.split(","))):
         key, equals, value = map(str.strip, option.partition("="))
         if not equals:
-            raise ValueError(f"options in agent {spec!r} must be name=value, got {option!r}")
-        is_number = re.fullmatch(r"[+-]?(0|[1-9]\d*)?(\d|\.\d+|\d\.)([eE][+-]?\d+)?", value)
-        options[key] = ast.literal_eval(value) if is_number else _WORDS.get(value.lower(), value)
+            raise ValueError(f"an option must be name=value, got {option!r}")
+        is_number = re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", value)
+        number = int if value.lstrip("+-").isdigit() else float
+        options[key] = number(value) if is_number else _WORDS.get(value.lower(), value)
     return options
 
 

@@ -60,7 +60,7 @@ def plot_learning_curve(history: list[dict[str, Any]], path: PathLike) -> None:
     """Each round's held-out gain over KG. Untrained weights are left out: they are off the scale."""
     figure = Figure(figsize=(6.4, 3.6), dpi=120, layout="constrained")
     axes = figure.subplots()
-    for method in dict.fromkeys(entry["method"] for entry in history[1:]):
+    for method in dict.fromkeys(entry["method"] for entry in history if entry["method"] != "start"):
         points = [
             (e["seconds"] / 60, e["gain"], e["stderr"]) for e in history if e["method"] == method
         ]

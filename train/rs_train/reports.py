@@ -40,6 +40,8 @@ def as_text(comparison: Comparison, baseline: str | int) -> str:
             "on best": f"{result.shares_by_rank[0]:.0%}",
             "µs/decision": f"{result.seconds_per_decision * 1e6:.3g}",
         }
+        for name, bound in comparison.bounds.items():
+            row[f"below {name}"] = f"{bound - result.pcs:.4f}"
         if target is not None:
             needed, first = result.budget_to_reach(target), result.curve[0].budget
             row[f"budget for {target:g}"] = (
@@ -50,6 +52,9 @@ def as_text(comparison: Comparison, baseline: str | int) -> str:
         rows.append(row)
     scored = "the posterior" if comparison.scored_by_posterior else "the true means"
     note = f"± is one standard error; gains are paired; PCS is scored by {scored}."
+    if comparison.bounds:
+        limits = " or the ".join(f"{name}, {pcs:.4f}" for name, pcs in comparison.bounds.items())
+        note += f"\nNo agent's true PCS can exceed the {limits}."
     by_round = [_rounds_as_text(result) for result in comparison if result.rounds]
     return "\n".join([heading(comparison), text_table(rows), note, *by_round])
 
@@ -100,6 +105,8 @@ def _settings(comparison: Comparison) -> dict[str, Any]:
         "scored_by": "posterior" if comparison.scored_by_posterior else "truth",
         "delta": comparison.delta,
         "target_pcs": comparison.target_pcs,
+        "optimum": comparison.bounds.get("optimum"),
+        "ceiling": comparison.bounds.get("ceiling"),
     }
 
 

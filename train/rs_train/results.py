@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from rs_gym import Scenario, checks
@@ -120,6 +121,16 @@ class Comparison:
 
     def __len__(self) -> int:
         return len(self.results)
+
+    @cached_property
+    def bounds(self) -> dict[str, float]:
+        """The exact `"optimum"` where it can be solved, and the `"ceiling"` where it applies."""
+        from rs_train import bounds
+
+        if self.delta:
+            return {}
+        found = {"optimum": bounds.optimum(self.scenario), "ceiling": bounds.ceiling(self.scenario)}
+        return {name: pcs for name, pcs in found.items() if pcs is not None}
 
     def difference(self, agent: str | int, baseline: str | int = 0) -> Difference:
         """The paired gain in PCS of `agent` over `baseline`."""

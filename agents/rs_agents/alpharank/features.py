@@ -39,6 +39,12 @@ def ratio_features(belief: Belief) -> tuple[Floats, Floats]:
     )
 
 
+def ranks(belief: Belief) -> Ints:
+    """By posterior mean, from 0 for the leader, as alternatives x episodes. Padding comes last."""
+    means = np.where(belief.mask, -belief.posterior_mean, np.inf)
+    return means.argsort(axis=1, kind="stable").argsort(axis=1).T
+
+
 @inlined
 def _squash(x: float) -> float:
     return log(1 + min(x, 1e30))

@@ -40,8 +40,6 @@ class Network(ABC):
 
     def initial_weights(self, rng: np.random.Generator) -> dict[str, Floats]:
         return {
-            name: (rng.standard_normal(shape) * (len(shape) - 1) / shape[0] ** 0.5).astype(
-                "float32"
-            )
+            name: rng.normal(0, shape[0] ** -0.5 * (len(shape) > 1), shape).astype(np.float32)
             for name, shape in self.shapes().items()
         }

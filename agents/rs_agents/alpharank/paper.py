@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rs_agents.alpharank.features import ranks
 from rs_agents.alpharank.network import Activation, Network, Weights, relu
 from rs_gym import Belief
 from rs_gym.arrays import Floats
@@ -52,7 +53,6 @@ class PaperNetwork(Network):
         typical_noise = (noise * mask).sum(axis=0) / size
         shown_var = belief.sample_var.T if belief.noise_known else noise
         spread = np.sqrt(((mean - centre) ** 2 * mask).sum(axis=0) / size + 1e-4 * typical_var)
-        rank = np.where(mask, -mean, np.inf).argsort(axis=0, kind="stable").argsort(axis=0)
 
         inputs = np.zeros((_BLOCKS * self.n_alternatives + 1, belief.n_episodes), np.float32)
         blocks = inputs[:-1].reshape(_BLOCKS, self.n_alternatives, -1)[:, :n]
@@ -60,7 +60,7 @@ class PaperNetwork(Network):
         blocks[1] = np.log1p(shown_var / typical_noise) / 2
         blocks[2] = (mean - centre) / spread
         blocks[3] = 2 * np.log(var / typical_var)
-        blocks[4] = 2 / (1 + rank)
+        blocks[4] = 2 / (1 + ranks(belief))
         blocks[5] = np.log1p(np.abs(top_mean - mean) / np.sqrt(var))
         blocks[6] = 1
         blocks *= mask

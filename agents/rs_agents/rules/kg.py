@@ -28,7 +28,7 @@ def _loss_over_density(z: float) -> float:
 
 
 @kernel
-def _log_gradients(
+def log_gradients(
     mean: Floats, var: Floats, noise: Floats, mask: Bools, leader: Ints, top_mean: Floats
 ) -> Floats:
     n_alternatives, n_episodes = mean.shape
@@ -54,4 +54,4 @@ class KG(Policy):
     def act(self, belief: Belief) -> Ints:
         leader, top_mean, _ = belief.leaders()
         mean, var, mask = belief.posterior_mean.T, belief.posterior_var.T, belief.mask.T
-        return largest(_log_gradients(mean, var, belief.noise_var.T, mask, leader, top_mean), mask)
+        return largest(log_gradients(mean, var, belief.noise_var.T, mask, leader, top_mean), mask)

@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from rs_agents.policy import Policy
 from rs_agents.choosing import furthest_below_share
+from rs_agents.policy import Policy
 from rs_gym import Belief
 from rs_gym.arrays import Bools, Floats, Ints
 from rs_gym.compiling import kernel
@@ -16,7 +16,7 @@ from rs_gym.vectormath import squared_gap
 
 
 @kernel
-def _weights(
+def ocba_weights(
     mean: Floats, noise: Floats, mask: Bools, leader: Ints, top_mean: Floats, top_var: Floats
 ) -> Floats:
     n_alternatives, n_episodes = mean.shape
@@ -38,5 +38,5 @@ class OCBA(Policy):
 
     def act(self, belief: Belief) -> Ints:
         mask = belief.mask.T
-        weights = _weights(belief.posterior_mean.T, belief.noise_var.T, mask, *belief.leaders())
+        weights = ocba_weights(belief.posterior_mean.T, belief.noise_var.T, mask, *belief.leaders())
         return furthest_below_share(weights, belief.counts.T, mask)

@@ -10,8 +10,8 @@ import math
 
 import numpy as np
 
-from rs_agents.policy import Policy
 from rs_agents.choosing import furthest_below_share
+from rs_agents.policy import Policy
 from rs_gym import Belief
 from rs_gym.arrays import Bools, Floats, Ints
 from rs_gym.compiling import kernel

@@ -231,9 +231,8 @@ class Selector:
     def tell_runs(self, runs: Runs, outputs: Floats) -> None:
         self._study.record(runs, outputs)
         if self._journal is not None:
-            self._unwritten += self._entries(
-                runs, outputs
-            )  # kept for next time if the disk is full
+            # They are kept for next time if the disk is full.
+            self._unwritten += self._entries(runs, outputs)
             self._journal.append(self._unwritten)
             self._unwritten = []
         if self.stop_at is not None:

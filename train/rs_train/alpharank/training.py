@@ -10,14 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from rs_agents import Policy, make_agent
+from rs_agents import make_agent
 from rs_agents.alpharank.network import Network
 from rs_agents.alpharank.paper import PaperNetwork
 from rs_agents.alpharank.policy import AlphaRank
 from rs_agents.alpharank.shared import SharedNetwork
 from rs_agents.alpharank.weights import SHIPPED, Model, load_model
 from rs_agents.progress import progress_bar
-from rs_gym import Scenario
 from rs_gym.atomic import PathLike
 from rs_train.alpharank.checkpoint import Checkpoint
 from rs_train.alpharank.context import Round
@@ -25,8 +24,7 @@ from rs_train.alpharank.distillation import distil
 from rs_train.alpharank.pathwise import ascend
 from rs_train.alpharank.recipe import Problems, Recipe, RolloutStage
 from rs_train.alpharank.value import fit_value
-from rs_train.evaluation import evaluate
-from rs_train.results import standard_error
+from rs_train.held_out import HeldOut
 from rs_train.torch_setup import checked_device, one_torch_thread
 from rs_train.workers import executor_or_threads
 
@@ -35,9 +33,6 @@ _METHODS: dict[str, Callable[..., Model]] = {
     "pathwise": ascend,
     "value": fit_value,
 }
-_HELD_OUT_CELLS = 2000  # alternatives x steps; a larger problem gets fewer episodes, in proportion
-_HELD_OUT_FROM_FAMILY = 12
-_HELD_OUT_MOST_STEPS = 1000
 
 
 def train_alpharank(
@@ -75,10 +70,16 @@ def train_alpharank(
         return best
 
     with executor_or_threads(executor) as pool, one_torch_thread():
-        held_out = _HeldOut(recipe, problems, pool)
+        held_out = HeldOut(
+            problems.scenarios, problems.family, recipe.held_out_episodes, recipe.seed, pool
+        )
+
+        def measure(model: Model) -> dict[str, Any]:
+            return held_out.measure(lambda problem: AlphaRank(problem, model))
+
         if not state.history:
             state.history.append(
-                {"method": "start", "seconds": 0.0, "kept": True, **held_out.measure(model)}
+                {"method": "start", "seconds": 0.0, "kept": True, **measure(model)}
             )
         for entry in state.history:
             on_round(entry)
@@ -91,7 +92,7 @@ def train_alpharank(
                 )
                 state.latest = _METHODS[stage.method](state.latest, stage, round_)
 
-            entry = {"method": stage.method, **held_out.measure(state.latest)}
+            entry = {"method": stage.method, **measure(state.latest)}
             entry["kept"] = entry["pcs"] >= max(earlier["pcs"] for earlier in state.history)
             entry["seconds"] = state.history[-1]["seconds"] + time.perf_counter() - started
             state.history.append(entry)
@@ -134,41 +135,3 @@ def _first_model(recipe: Recipe, problems: Problems) -> Model:
             f"recipe trains a {recipe.network} one"
         )
     return Model(model.network, model.weights)
-
-
-class _HeldOut:
-    """Fixed episodes that no round trains on, with KG's scores on them as a yardstick."""
-
-    def __init__(self, recipe: Recipe, problems: Problems, executor: Executor):
-        rng = np.random.default_rng([recipe.seed, 0, 1])
-        self._seed, self._executor = int(rng.integers(2**63)), executor
-        drawn: list[Scenario] = []
-        while problems.family is not None and len(drawn) < _HELD_OUT_FROM_FAMILY:
-            scenario = problems.family.draw(rng)
-            most = scenario.problem.warm_up + _HELD_OUT_MOST_STEPS
-            drawn.append(scenario.with_budget(min(scenario.problem.budget, most)))
-
-        def episodes(scenario: Scenario, share: float) -> int:
-            cells = scenario.problem.n_alternatives * scenario.problem.steps
-            return max(round(recipe.held_out_episodes * share * min(_HELD_OUT_CELLS / cells, 1)), 2)
-
-        self._cases = [(scenario, episodes(scenario, 1)) for scenario in problems.scenarios]
-        self._cases += [(scenario, episodes(scenario, 1 / 4)) for scenario in drawn]
-        self._kg = self._scores(lambda problem: make_agent("kg", problem))
-
-    def _scores(self, agent: Callable[..., Policy]) -> np.ndarray:
-        return np.concatenate(
-            [
-                evaluate(agent(s.problem), s, episodes, self._seed, executor=self._executor).scores
-                for s, episodes in self._cases
-            ]
-        )
-
-    def measure(self, model: Model) -> dict[str, Any]:
-        scores = self._scores(lambda problem: AlphaRank(problem, model))
-        gains = scores - self._kg
-        return {
-            "pcs": float(scores.mean()),
-            "gain": float(gains.mean()),
-            "stderr": standard_error(gains),
-        }

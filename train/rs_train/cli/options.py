@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 import typer
 
-
 ScenarioName = Annotated[str, typer.Option(help="A name from `rs-gym scenarios`.")]
 Alternatives = Annotated[int | None, typer.Option("--n-alternatives", "-n", help="N.")]
 Budget = Annotated[int | None, typer.Option(help="Samples in all, the warm-up included.")]
@@ -35,7 +34,7 @@ Scheduler = Annotated[
 Device = Annotated[str, typer.Option(help="A torch device, such as cpu or cuda.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output file.")]
 
-_PLAIN = ("scenario", "n_alternatives", "budget", "n0", "minimize")
+_PLAIN = ("scenario", "n_alternatives", "budget", "n0")
 _NUMBERS = (
     "prior_mean",
     "prior_var",
@@ -49,6 +48,8 @@ _NUMBERS = (
 def scenario_arguments(given: dict[str, Any]) -> dict[str, Any]:
     """The arguments of `make_scenario` among a command's parameters."""
     arguments = {name: given[name] for name in _PLAIN if given.get(name) is not None}
+    if given.get("minimize"):
+        arguments["minimize"] = True
     for name in _NUMBERS:
         if (text := given.get(name)) is None:
             continue

@@ -8,7 +8,15 @@ from typer import Option
 
 from rs_train.cli import options
 
-app = typer.Typer(help="Train an agent.", no_args_is_help=True, rich_markup_mode=None)
+# Named again here, because `--help` does not wait for `rs_agents` to import.
+SB3_ALGORITHMS = "ppo a2c dqn sac td3 ddpg qrdqn trpo ars tqc crossq maskableppo recurrentppo"
+
+app = typer.Typer(
+    help="Train AlphaRank, or any Stable-Baselines3 algorithm.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    context_settings={"token_normalize_func": str.lower},
+)
 
 
 @app.command()
@@ -64,16 +72,82 @@ def alpharank(
             progress=not quiet,
             on_round=_print_round,
         )
+    _finish(model.notes["history"], plot, f"alpharank:{out}")
+
+
+def _sb3(
+    context: typer.Context,
+    scenario: Annotated[str, Option(help="A name from `rs-gym scenarios`, or family.")] = "high",
+    n_alternatives: options.Alternatives = None,
+    budget: options.Budget = None,
+    n0: options.WarmUp = None,
+    prior_mean: options.PriorMean = None,
+    prior_var: options.PriorVar = None,
+    noise_var: options.NoiseVar = None,
+    true_prior_var: options.TruePriorVar = None,
+    true_noise_var: options.TrueNoiseVar = None,
+    minutes: Annotated[float | None, Option(help="[default: 3, unless --steps is given]")] = None,
+    steps: Annotated[int | None, Option(help="Stop after this many steps.")] = None,
+    features: Annotated[bool, Option(help="Observe gaps, ranks and ratios.")] = True,
+    shared: Annotated[bool, Option(help="Share weights (ppo, a2c, trpo and dqn).")] = True,
+    tuned: Annotated[bool, Option(help="Our hyperparameters, and not the library's.")] = True,
+    reward: Annotated[
+        str, Option(help="shaped, posterior, correct or opportunity_cost.")
+    ] = "shaped",
+    hyperparameters: Annotated[
+        str, Option("--set", help="Hyperparameters, such as n_envs=64,learning_rate=1e-3.")
+    ] = "",
+    out: Annotated[Path | None, Option(help="Where the model goes. [default: ALGO.zip]")] = None,
+    plot: Annotated[Path | None, Option(help="Draw the learning curve in this file.")] = None,
+    seed: options.Seed = 0,
+    device: options.Device = "cpu",
+    overwrite: options.Overwrite = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Train this SB3 algorithm. The same command resumes a run that was stopped."""
+    arguments = options.scenario_arguments(locals())
+    from rs_agents.output import PICTURE_SUFFIXES
+    from rs_agents.specs import parse_options
+    from rs_train.sb3.recipe import SB3Recipe
+    from rs_train.sb3.training import train_sb3
+
+    algorithm = str(context.command.name)
+    out = out or Path(f"{algorithm}.zip")
+    options.check_output("--out", out, [".zip"])
+    options.check_output("--plot", plot, PICTURE_SUFFIXES)
+    recipe = SB3Recipe(
+        algorithm=algorithm,
+        scenario=arguments,
+        features=features,
+        shared=shared,
+        reward=reward,
+        tuned=tuned,
+        hyperparameters=parse_options(hyperparameters),
+        minutes=3.0 if minutes is None and steps is None else minutes,
+        steps=steps,
+        seed=seed,
+    )
+    model = train_sb3(
+        recipe, out, device=device, overwrite=overwrite, progress=not quiet, on_round=_print_round
+    )
+    _finish(model.rs_training["history"], plot, f"sb3:{algorithm}:{out}")
+
+
+for _algorithm in SB3_ALGORITHMS.split():
+    app.command(_algorithm)(_sb3)
+
+
+def _finish(history: list[dict[str, Any]], plot: Path | None, spec: str) -> None:
     if plot is not None:
         from rs_train.plots import plot_learning_curve
 
-        plot_learning_curve(model.notes["history"], plot)
-    print(f"The best round is in {out}. Use it as the agent alpharank:{out}")
+        plot_learning_curve(history, plot)
+    print(f"The last round marked `kept` is saved. Use it as the agent {spec}")
 
 
 def _print_round(entry: dict[str, Any]) -> None:
     print(
         f"{entry['seconds']:6.0f} s  {entry['method']:<8}  held-out PCS {entry['pcs']:.4f}  "
-        f"over KG {entry['gain']:+.4f} ± {entry['stderr']:.4f}{'  best' if entry['kept'] else ''}",
+        f"over KG {entry['gain']:+.4f} ± {entry['stderr']:.4f}{'  kept' if entry['kept'] else ''}",
         flush=True,
     )

@@ -13,6 +13,7 @@ from gymnasium import spaces
 
 from rs_agents.choosing import largest
 from rs_agents.policy import Policy
+from rs_agents.wrappers import FEATURE_BLOCKS, feature_observations
 from rs_gym import Belief, Problem, checks
 from rs_gym.arrays import Floats, Ints
 from rs_gym.atomic import PathLike
@@ -37,6 +38,8 @@ def algorithm_class(name: str) -> Any:
 class SB3Policy(Policy):
     """Plays a model's deterministic action. A Box action is read as a score for each alternative.
 
+    The size of the model's observation tells whether it was trained through a feature wrapper.
+
     Args:
         normalizer: The `VecNormalize` that the model was trained with, or the file that it saved.
             By default it is the model's own, if the model still has its environment.
@@ -51,7 +54,8 @@ class SB3Policy(Policy):
             raise ValueError(
                 f"the model was trained for {trained_for} alternatives, and this problem has {n}"
             )
-        if model.observation_space.shape != (4 * n + 1,):
+        self._features = model.observation_space.shape == (FEATURE_BLOCKS * n,)
+        if model.observation_space.shape != (4 * n + 1,) and not self._features:
             raise ValueError(
                 f"the model takes observations of shape {model.observation_space.shape}, and "
                 f"RankSelection-v0 gives ({4 * n + 1},): was it trained through another wrapper?"
@@ -74,7 +78,7 @@ class SB3Policy(Policy):
         return forked
 
     def act(self, belief: Belief) -> Ints:
-        observations = _padded(belief, self.problem.n_alternatives)
+        observations = _padded(belief, self.problem.n_alternatives, self._features)
         if self._normalizer is not None:
             observations = self._normalizer.normalize_obs(observations)
         with _PREDICTING:
@@ -104,25 +108,33 @@ class SB3Policy(Policy):
         self.__dict__.update(state, model=algorithm.load(io.BytesIO(saved), device="cpu"))
 
 
-def _padded(belief: Belief, n: int) -> Floats:
-    """Observations of n alternatives. Missing ones look like the worst, and further behind."""
-    observations, size = belief.observations(), belief.n_alternatives
+def _padded(belief: Belief, n: int, features: bool) -> Floats:
+    """Observations of n alternatives. Missing ones look like the worst."""
+    size = belief.n_alternatives
     if size > n:
         raise ValueError(f"the model was trained for {n} alternatives, and was shown {size}")
+    observations = feature_observations(belief) if features else belief.observations()
     if size == n and belief.mask.all():
         return observations
-    blocks = observations[:, :-1].reshape(-1, 4, size)
+    blocks, others = np.hsplit(observations, [(FEATURE_BLOCKS if features else 4) * size])
+    blocks = blocks.reshape(belief.n_episodes, -1, size)
     worst = np.where(belief.mask, belief.posterior_mean, np.inf).argmin(axis=1)
     filler = blocks[np.arange(len(worst)), :, worst]
-    filler[:, ::2] -= 3 * np.sqrt(filler[:, 3:])
+    if not features:
+        filler[:, ::2] -= 3 * np.sqrt(filler[:, 3:])  # and further behind
     padded = np.repeat(filler[..., None], n, axis=2)
     np.copyto(padded[..., :size], blocks, where=belief.mask[:, None])
-    return np.hstack([padded.reshape(-1, 4 * n), observations[:, -1:]])
+    return np.hstack([padded.reshape(belief.n_episodes, -1), others])
 
 
 def _normalizer(model: Any, given: Any) -> Any:
     if isinstance(given, str | Path):
-        return pickle.loads(Path(given).read_bytes())
+        try:
+            found = pickle.loads(Path(given).read_bytes())
+            found.normalize_obs(np.zeros(model.observation_space.shape))
+        except Exception as error:  # unpickling can raise anything
+            raise ValueError(f"{given} is not this model's saved VecNormalize: {error}") from error
+        return found
     found = given or model.get_vec_normalize_env()
     # SB3 keeps _last_original_obs only under VecNormalize, and saves it with the model.
     if found is None and model._last_original_obs is not None and _was_normalised(model):
@@ -134,19 +146,23 @@ def _normalizer(model: Any, given: Any) -> Any:
 
 
 def _was_normalised(model: Any) -> bool:
-    """`VecNormalize` turns float64 observations to float32, unless it scales only the rewards."""
-    return model._last_obs is None or model._last_obs.dtype != model._last_original_obs.dtype
+    """`VecNormalize` may have scaled only the rewards, and then the two are the same."""
+    return not np.array_equal(model._last_obs, model._last_original_obs)
+
+
+def load_sb3_model(algorithm: str, path: PathLike, **options: Any) -> Any:
+    """SB3 files hold pickles, which can run code: load only files that you trust."""
+    loader = algorithm_class(algorithm)
+    if not (Path(path).is_file() or Path(f"{path}.zip").is_file()):
+        raise FileNotFoundError(f"there is no SB3 model at {path}")
+    try:
+        return loader.load(path, **options)
+    except Exception as error:  # SB3 fails in many ways on a damaged file or another algorithm's
+        raise ValueError(f"{path} is not a readable {loader.__name__} model: {error}") from error
 
 
 def load_sb3_policy(
     problem: Problem, algorithm: str, path: PathLike, *, normalizer: PathLike | None = None
 ) -> SB3Policy:
-    """`sb3:ALGO:FILE`. SB3 files hold pickles, which can run code: load only files you trust."""
-    loader = algorithm_class(algorithm)
-    if not (Path(path).is_file() or Path(f"{path}.zip").is_file()):
-        raise FileNotFoundError(f"there is no SB3 model at {path}")
-    try:
-        model = loader.load(path, device="cpu")
-    except Exception as error:  # SB3 fails in many ways on a damaged file or another algorithm's
-        raise ValueError(f"{path} is not a readable {loader.__name__} model: {error}") from error
-    return SB3Policy(model, problem, normalizer)
+    """`sb3:ALGO:FILE`."""
+    return SB3Policy(load_sb3_model(algorithm, path, device="cpu"), problem, normalizer)

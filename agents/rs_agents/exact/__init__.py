@@ -1,0 +1,1 @@
+"""The MDP solved by backward induction, for two or three alternatives with known noise."""

@@ -1,0 +1,139 @@
+"""How each algorithm is set up: its environment, its policy class and its hyperparameters."""
+
+import inspect
+from dataclasses import dataclass, field
+from typing import Any
+
+from stable_baselines3.common.noise import NormalActionNoise
+from stable_baselines3.common.vec_env import VecEnv
+
+from rs_agents.sb3.policy import ALGORITHMS, algorithm_class
+from rs_agents.sb3.shared import SharedPolicy, SharedQPolicy
+from rs_agents.sb3.wrappers import VecFeatureObservation, VecScoreAction
+from rs_gym import checks
+from rs_gym.episodes import REWARDS
+from rs_gym.sb3 import make_vec_env
+
+# A step's shaped reward is mostly noise, so batches are large and credit reaches only a little way.
+_PPO = {
+    "n_envs": 512,
+    "n_steps": 16,
+    "batch_size": 1024,
+    "n_epochs": 1,
+    "gae_lambda": 0.5,
+    "learning_rate": 3e-3,
+    "ent_coef": 0.003,
+}
+_OFF_POLICY = {
+    "n_envs": 64,
+    "buffer_size": 200_000,
+    "batch_size": 256,
+    "learning_starts": 2000,
+    "train_freq": 1,
+    "learning_rate": 1e-3,
+}
+_Q_LEARNING = {**_OFF_POLICY, "target_update_interval": 5000, "exploration_final_eps": 0.1}
+_SMALL = {**_OFF_POLICY, "policy_kwargs": {"net_arch": [64, 64]}}
+_SOFT = {**_SMALL, "ent_coef": 1e-4}  # on the scale of one step's reward
+HYPERPARAMETERS: dict[str, dict[str, Any]] = {
+    "ppo": _PPO,
+    "maskableppo": {**_PPO, "learning_rate": 1e-3},
+    "recurrentppo": {
+        **_PPO,
+        "n_envs": 128,
+        "learning_rate": 1e-3,
+        "policy_kwargs": {"lstm_hidden_size": 64},
+    },
+    "a2c": {
+        "n_envs": 256,
+        "n_steps": 4,
+        "gae_lambda": 0.5,
+        "learning_rate": 2e-3,
+        "ent_coef": 0.003,
+        "normalize_advantage": True,
+    },
+    "trpo": {
+        "n_envs": 512,
+        "n_steps": 32,
+        "batch_size": 2048,
+        "gae_lambda": 0.5,
+        "n_critic_updates": 1,
+        "sub_sampling_factor": 8,
+    },
+    "dqn": _Q_LEARNING,
+    "qrdqn": {**_Q_LEARNING, "policy_kwargs": {"n_quantiles": 16}},
+    "ars": {"n_envs": 128, "n_eval_episodes": 128, "zero_policy": False},
+    "sac": _SOFT,
+    "tqc": _SOFT,
+    "crossq": _SOFT,
+    "td3": _SMALL,
+    "ddpg": _SMALL,
+}
+_SHARED = {"ppo": SharedPolicy, "a2c": SharedPolicy, "trpo": SharedPolicy, "dqn": SharedQPolicy}
+_USUAL_POLICY = {"recurrentppo": "MlpLstmPolicy", "ars": "LinearPolicy"}
+_BOX_ACTION = ("sac", "td3", "ddpg", "tqc", "crossq")
+_UNTUNED_ENVS = 8
+_ACTION_NOISE = 0.3
+
+
+@dataclass(frozen=True, kw_only=True)
+class SB3Recipe:
+    """One training run. Every algorithm that has a discount gets gamma = 1.
+
+    Attributes:
+        scenario: The arguments of `gym.make`, such as `{"scenario": "tight"}`.
+        features: Observe through `VecFeatureObservation`.
+        shared: Share weights across alternatives, for PPO, A2C, TRPO and DQN.
+        tuned: Use our hyperparameters and a learning rate that falls to 0, and not the library's.
+        hyperparameters: Arguments of the algorithm, or `n_envs`, that replace those.
+        minutes, steps: Training ends when either is reached. Only `steps` alone is reproducible.
+    """
+
+    algorithm: str
+    scenario: dict[str, Any] = field(default_factory=dict)
+    features: bool = True
+    shared: bool = True
+    reward: str = "shaped"
+    tuned: bool = True
+    hyperparameters: dict[str, Any] = field(default_factory=dict)
+    minutes: float | None = 3.0
+    steps: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        checks.one_of("algorithm", self.algorithm, ALGORITHMS)
+        checks.one_of("reward", self.reward, REWARDS)
+        checks.whole_number("seed", self.seed, 0, 2**31)
+        if self.minutes is not None or self.steps is None:
+            checks.real_number("minutes", self.minutes, 1e-3)
+        if self.steps is not None:
+            checks.whole_number("steps", self.steps, 1)
+        known = set(self._parameters()) - {"policy", "env", "seed", "device", "_init_setup_model"}
+        for name in self.hyperparameters:
+            checks.one_of("a hyperparameter", name, ["n_envs", *sorted(known)])
+
+    def _parameters(self) -> Any:
+        return inspect.signature(algorithm_class(self.algorithm)).parameters
+
+    def _settings(self) -> dict[str, Any]:
+        settings = HYPERPARAMETERS[self.algorithm] if self.tuned else {"n_envs": _UNTUNED_ENVS}
+        discount = {"gamma": 1.0} if "gamma" in self._parameters() else {}
+        return discount | settings | self.hyperparameters
+
+    def make_env(self) -> VecEnv:
+        env: VecEnv = make_vec_env(self._settings()["n_envs"], reward=self.reward, **self.scenario)
+        if self.features:
+            env = VecFeatureObservation(env)
+        return VecScoreAction(env) if self.algorithm in _BOX_ACTION else env
+
+    def make_model(self, env: VecEnv, device: str) -> Any:
+        settings = {name: value for name, value in self._settings().items() if name != "n_envs"}
+        settings["policy_kwargs"] = dict(settings.get("policy_kwargs", {}))  # SB3 writes to it
+        if self.tuned and self.algorithm in ("td3", "ddpg"):  # they explore only by this noise
+            zeros = 0 * env.action_space.sample()
+            settings["action_noise"] = NormalActionNoise(zeros, zeros + _ACTION_NOISE)
+        policy: Any = _USUAL_POLICY.get(self.algorithm, "MlpPolicy")
+        if self.shared:
+            policy = _SHARED.get(self.algorithm, policy)
+        algorithm = algorithm_class(self.algorithm)
+        return algorithm(policy, env, seed=self.seed, device=device, **settings)

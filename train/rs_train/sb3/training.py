@@ -1,0 +1,156 @@
+"""Training one algorithm, with held-out checks and checkpoints."""
+
+import io
+import json
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.utils import ConstantSchedule
+
+from rs_agents.progress import delayed_progress
+from rs_agents.sb3.policy import SB3Policy, load_sb3_model
+from rs_agents.wrappers import core_of
+from rs_gym.atomic import PathLike, write_atomically
+from rs_train.held_out import HeldOut
+from rs_train.sb3.recipe import SB3Recipe
+from rs_train.torch_setup import checked_device
+
+_FORMAT_VERSION = 1
+_CHECKS = 8
+_HELD_OUT_EPISODES = 2000
+_ENDLESS = 10**15
+_PROGRESS_PARTS = 1000
+
+
+class _Finished(Exception):
+    """Ends `learn`. ARS does not heed a callback's wish to stop."""
+
+
+def train_sb3(
+    recipe: SB3Recipe,
+    out: PathLike,
+    *,
+    device: str = "cpu",
+    overwrite: bool = False,
+    progress: bool = False,
+    on_round: Callable[[dict[str, Any]], None] = lambda entry: None,
+) -> Any:
+    """Train, and return the model that is kept in `out`, an ordinary SB3 file.
+
+    That is the latest model, unless an earlier one was better on held-out episodes by two standard
+    errors. Its `rs_training` holds the recipe and the learning curve. The same call resumes a run
+    that was stopped, with an empty replay buffer.
+    """
+    started = time.perf_counter()
+    out, device = Path(out), checked_device(device)
+    checkpoint = out.with_name(f"{out.name}.checkpoint")
+    settings = json.loads(json.dumps(asdict(recipe), default=repr))
+    env = recipe.make_env()
+    if checkpoint.exists():
+        model = load_sb3_model(recipe.algorithm, checkpoint, env=env, device=device)
+        if getattr(model, "rs_training", {}).get("recipe") != settings:
+            raise ValueError(
+                f"{checkpoint} is the checkpoint of a run with other settings: repeat that run's "
+                "command, choose another output file, or delete the checkpoint"
+            )
+        model.set_random_seed(recipe.seed + model.num_timesteps % 2**31)  # new episodes
+    elif out.exists() and not overwrite:
+        raise FileExistsError(f"{out} exists: choose another file, or pass --overwrite")
+    else:
+        model = recipe.make_model(env, device)
+        model.rs_training = {"version": _FORMAT_VERSION, "recipe": settings, "history": []}
+    model.set_logger(Logger(None, []))
+    history = model.rs_training["history"]
+    for entry in history:
+        on_round(entry)
+
+    core = core_of(env)
+    scenarios = [core.scenario] if core.family is None else []
+    with (
+        ThreadPoolExecutor(1) as thread,  # a model predicts for one thread at a time
+        delayed_progress(progress, _PROGRESS_PARTS, "training") as show,
+        suppress(_Finished),
+    ):
+        held_out = HeldOut(scenarios, core.family, _HELD_OUT_EPISODES, recipe.seed, thread)
+        started -= history[-1]["seconds"] if history else 0.0
+        supervisor = _Supervisor(
+            model, recipe, held_out, (out, checkpoint), started, show, on_round
+        )
+        model.learn(_ENDLESS, supervisor, reset_num_timesteps=False)
+
+    kept = load_sb3_model(recipe.algorithm, out, device=device)
+    kept.rs_training = model.rs_training
+    _save(kept, out)
+    checkpoint.unlink()
+    return kept
+
+
+def _save(model: Any, *paths: Path) -> None:
+    content = io.BytesIO()
+    model.save(content)
+    for path in paths:
+        write_atomically(path, content.getvalue())
+
+
+class _Supervisor(BaseCallback):
+    """Between rollouts: moves the schedules on, checks the model, and ends the run."""
+
+    def __init__(
+        self,
+        model: Any,
+        recipe: SB3Recipe,
+        held_out: HeldOut,
+        paths: tuple[Path, Path],
+        started: float,
+        show: Callable[[int], None],
+        on_round: Callable[[dict[str, Any]], None],
+    ):
+        super().__init__()
+        self._recipe, self._held_out, self._paths = recipe, held_out, paths
+        self._started, self._show, self._on_round = started, show, on_round
+        self._history = model.rs_training["history"]
+        self._exploration = getattr(model, "exploration_schedule", None)
+        self._last_check_seconds = 0.0
+
+    def _on_step(self) -> bool:
+        return True
+
+    def _on_rollout_start(self) -> None:
+        model: Any = self.model
+        recipe, seconds = self._recipe, time.perf_counter() - self._started
+        # Room is left for the last check, so that the whole run ends within its minutes.
+        by_time = (seconds + 2 * self._last_check_seconds) / 60 / (recipe.minutes or float("inf"))
+        done = min(max(by_time, model.num_timesteps / (recipe.steps or _ENDLESS)), 1.0)
+        self._show(round(done * _PROGRESS_PARTS))
+        # SB3's schedules follow the steps, and a run may be limited by time.
+        if recipe.tuned:
+            model.lr_schedule = ConstantSchedule(model.learning_rate * (1 - done))
+        if self._exploration is not None:
+            model.exploration_schedule = ConstantSchedule(self._exploration(1 - done))
+        checked = self._history[-1]["done"] if self._history else 0.0
+        if int(done * _CHECKS) > int(checked * _CHECKS):
+            self._check(done)
+            self._last_check_seconds = time.perf_counter() - self._started - seconds
+        if done == 1:
+            raise _Finished
+
+    def _check(self, done: float) -> None:
+        entry = self._held_out.measure(lambda problem: SB3Policy(self.model, problem))
+        best = max((earlier["pcs"] for earlier in self._history), default=0.0)
+        entry |= {
+            "method": self._recipe.algorithm,
+            "kept": entry["pcs"] >= best - 2 * entry["stderr"],
+            "seconds": time.perf_counter() - self._started,
+            "steps": int(self.model.num_timesteps),
+            "done": done,
+        }
+        self._history.append(entry)
+        _save(self.model, *self._paths[not entry["kept"] :])
+        self._on_round(entry)
