@@ -76,13 +76,13 @@ class Episodes:
                 "reward='posterior' or 'shaped'"
             )
         check_batch_size(n_episodes, problem.n_alternatives)
-        self._seeds = np.random.SeedSequence().generate_state(n_episodes, np.uint64)
+        self._seeds: Keys = np.random.default_rng().integers(2**64, size=n_episodes, dtype="uint64")
         self._started = np.zeros(n_episodes, np.int64)
         self._paid = np.zeros(n_episodes)  # by the shaped reward
         self._running = False
         self._steps_to_first_end = 0
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> spaces.Space[Any]:
         n, most = self.scenario.problem.n_alternatives, self.scenario.problem.steps
         if self.family is not None:
             most = round(n * max(self.family.samples_each[1], 3))
@@ -99,7 +99,7 @@ class Episodes:
         """Begin the next episode of every copy, or of those marked."""
         if which is None or which.all():
             self.instances, self.belief = self._begin(np.arange(self.n_episodes))
-            self._running, which = True, np.True_
+            self._running, which = True, np.ones(self.n_episodes, dtype=bool)
         else:
             self.require_reset()
             rows = np.flatnonzero(which)
@@ -146,7 +146,8 @@ class Episodes:
         return self._outcome((self.belief.remaining == 0) & (actions[0] >= 0))
 
     def _outcome(self, ended: Bools) -> Outcome:
-        rewards, info = np.zeros(self.n_episodes), {}
+        rewards = np.zeros(self.n_episodes)
+        info: dict[str, Any] = {}
         selected = None
         if ended.any():
             self.ended_belief = self.belief.take(np.flatnonzero(ended))

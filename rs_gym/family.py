@@ -95,5 +95,5 @@ def family_for_environment(n_alternatives: int = 10, **changes: Any) -> Family:
         raise ValueError("in an environment, unknown_noise must be 0 (never) or 1 (always)")
     n = checks.whole_number("n_alternatives", n_alternatives, 2, MAX_ALTERNATIVES)
     # With the true prior and noise, the posterior and shaped rewards add up to the PCS.
-    defaults = {"samples_each": (3, 30), "flat_prior": 0.0, "unknown_noise": 0.0}
+    defaults: dict[str, Any] = {"samples_each": (3, 30), "flat_prior": 0.0, "unknown_noise": 0.0}
     return Family(n_alternatives=(n, n), **defaults | changes)

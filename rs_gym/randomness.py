@@ -34,7 +34,7 @@ def _mix(x: np.uint64) -> np.uint64:
 
 
 @inlined
-def _bits(key: np.uint64, purpose: int, alternative: int, number: int) -> np.uint64:
+def _bits(key: np.uint64, purpose: int, alternative: int, number: int | np.int64) -> np.uint64:
     # The fields hold MAX_ALTERNATIVES and MAX_BUDGET.
     return _mix(key + _GOLDEN * np.uint64((purpose << 60) + (alternative << 36) + number))
 

@@ -14,7 +14,7 @@ _LEADER, _OTHER = "#d95f02", "#1b6ca8"
 def _shown(
     belief: Belief, index: int, sign: float
 ) -> tuple[Ints, Floats, Floats, Floats, int, str]:
-    """The leading alternatives, their means, standard deviations and counts, the leader, a title."""
+    """The top alternatives, their means, standard deviations and counts; the leader; a title."""
     one = belief.take(np.array([index]))
     shown = np.sort(np.argsort(-one.posterior_mean[0], kind="stable")[:_MOST_SHOWN])
     leader = int(one.leaders()[0][0])

@@ -27,6 +27,7 @@ def delayed_progress(shown: bool, total: int, label: str) -> Iterator[Callable[[
     """Gives `show(completed)`. The bar appears only once the work has proved to be long."""
     next_time = time.monotonic() + _DELAY_SECONDS if shown else float("inf")
     bars: Any = None
+    latest = 0
 
     def show(completed: int) -> None:
         nonlocal bars, next_time, latest
@@ -39,7 +40,6 @@ def delayed_progress(shown: bool, total: int, label: str) -> Iterator[Callable[[
             bars.update(bars.task_ids[0], completed=completed)
             next_time = time.monotonic() + 0.1
 
-    latest = 0
     with ExitStack() as stack:
         yield show
 

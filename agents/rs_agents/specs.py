@@ -1,4 +1,4 @@
-"""Agents by name: `kg`, `rollout[runs=100,horizon=20]:aoap`, `sb3:ppo:model.zip`, `module:Class`."""
+"""Agents by name: `kg`, `rollout[runs=100]:aoap`, `sb3:ppo:model.zip`, `module:Class`."""
 
 import importlib
 import inspect

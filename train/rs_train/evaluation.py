@@ -13,6 +13,7 @@ from rs_agents import Policy, Procedure, make_agent
 from rs_agents.procedure import as_procedure
 from rs_agents.progress import progress_bar
 from rs_gym import Scenario, checks, make_scenario
+from rs_gym.arrays import Floats
 from rs_gym.sources import Simulator
 from rs_train.playing import Job, play
 from rs_train.results import Comparison, CurvePoint, Evaluation, RoundReport
@@ -165,12 +166,13 @@ def _measure(name: str, executor: Executor, track: Callable[..., Any], whole: Jo
         shares=counts / samples,
         shares_by_rank=counts_by_rank / samples,
         seconds_per_decision=seconds / max(n_episodes * problem.steps, 1),
-        curve=tuple(_curve_point(budget, *sums, n_episodes) for budget, sums in moments.items()),
+        curve=tuple(_curve_point(budget, sums, n_episodes) for budget, sums in moments.items()),
         rounds=_round_reports(rounds, n_episodes),
     )
 
 
-def _curve_point(budget: int, total: float, squares: float, n: int) -> CurvePoint:
+def _curve_point(budget: int, sums: Floats, n: int) -> CurvePoint:
+    total, squares = sums
     variance = max(squares - total**2 / n, 0.0) / (n - 1) if n > 1 else math.nan
     return CurvePoint(budget, float(total / n), math.sqrt(variance / n))
 

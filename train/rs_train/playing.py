@@ -87,7 +87,7 @@ def _score(
         scores = posterior_pcs(belief, selected, job.delta)
     else:
         scores = (costs <= job.delta).astype(float)
-    counts = np.bincount(instances.labels.ravel(), instances.taken.ravel())
+    counts = np.bincount(instances.labels.ravel(), instances.taken.ravel()).astype(float)
     by_rank = np.take_along_axis(instances.taken, np.argsort(-instances.true_means), axis=1)
     good = instances.true_means >= instances.true_means.max(axis=1, keepdims=True) - job.delta
     survival = [

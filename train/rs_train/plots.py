@@ -57,7 +57,7 @@ def _draw_shares(axes: Axes, comparison: Comparison) -> None:
 
 
 def plot_learning_curve(history: list[dict[str, Any]], path: PathLike) -> None:
-    """Each round's held-out gain over KG. Untrained weights are left out: they are off the scale."""
+    """Each round's held-out gain over KG. Untrained weights are off the scale, and left out."""
     figure = Figure(figsize=(6.4, 3.6), dpi=120, layout="constrained")
     axes = figure.subplots()
     for method in dict.fromkeys(entry["method"] for entry in history if entry["method"] != "start"):

@@ -19,7 +19,8 @@ def heading(comparison: Comparison) -> str:
     scenario = comparison.scenario
     return (
         f"{scenario.name}: {scenario.problem.n_alternatives:,} alternatives, budget "
-        f"{scenario.problem.budget:,}, {comparison[0].scores.size:,} episodes, seed {comparison.seed}"
+        f"{scenario.problem.budget:,}, {comparison[0].scores.size:,} episodes, "
+        f"seed {comparison.seed}"
         + (", minimising" if scenario.minimize else "")
         + (f", delta {comparison.delta:g}" if comparison.delta else "")
     )

@@ -25,7 +25,7 @@ class CurvePoint(NamedTuple):
 
 
 class RoundReport(NamedTuple):
-    """A round of elimination. `lost` is how often it lost the best, of the times it was given it."""
+    """A round of elimination. `lost` is how often it lost the best, of the times it had it."""
 
     budget: int
     survivors: int

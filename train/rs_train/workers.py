@@ -32,7 +32,7 @@ def _blas() -> ThreadpoolController:
 def executor_or_threads(
     executor: Executor | None, workers: int | None = None, scheduler: str | None = None
 ) -> Iterator[Executor]:
-    """The given executor, a Dask cluster, or else threads. Meanwhile BLAS starts none of its own."""
+    """The given executor, a Dask cluster, or else threads. Meanwhile BLAS uses only one."""
     with _blas().limit(limits=1):
         if executor is not None:
             yield executor

@@ -22,7 +22,7 @@ N_POOLS = 3
 
 
 def ratio_features(belief: Belief) -> tuple[Floats, Floats]:
-    """Features (features, alternatives, episodes) and pooling weights (pools, alternatives, episodes).
+    """Features and pooling weights, of shape (features or pools, alternatives, episodes).
 
     The pools are the leader, its rivals weighted by exp(−z²/2), and all alternatives equally.
     """

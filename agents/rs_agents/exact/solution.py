@@ -30,7 +30,8 @@ class Lattice:
         if n not in _POINTS or problem.noise_var is None:
             noise = "unknown" if problem.noise_var is None else "known"
             raise ValueError(
-                f"the exact optimum needs 2 or 3 alternatives and known noise; got {n:,} and {noise}"
+                "the exact optimum needs 2 or 3 alternatives and known noise; "
+                f"got {n:,} and {noise}"
             )
         least, most = _POINTS[n]
         n_states = math.comb(problem.steps + n, n)
@@ -90,7 +91,7 @@ class Solution:
         q_values = np.empty((n, *shape), np.float32)
         for values, state, *moves in zip(self._values, states, *self._moves(states), strict=True):
             if state.sum() == steps:
-                values.flat = posterior_pcs(self.belief_at(means, state))
+                values[:] = posterior_pcs(self.belief_at(means, state)).reshape(shape)
                 continue
             expected_everywhere(self._values, moves[0], moves[1], q_values)
             if policy is None:

@@ -37,10 +37,11 @@ class Fit:
     @classmethod
     def of(cls, samples: SampleLog) -> Self:
         counts, means, variances, correlation = paired_statistics(samples)
-        transposed = [np.ascontiguousarray(x.T) for x in (counts, means, variances, counts > 0)]
-        noise_var = np.empty_like(transposed[0])
-        estimate_noise(*transposed, noise_var)
-        noise_var = np.ascontiguousarray(noise_var.T)
+        noise_var = np.empty(counts.shape, order="F")
+        estimate_noise(
+            counts.T.copy(), means.T.copy(), variances.T.copy(), (counts > 0).T.copy(), noise_var.T
+        )
+        noise_var = np.ascontiguousarray(noise_var)
         centres, evidence = _evidence(counts, means, noise_var, _SPREADS)
         weights = np.exp(evidence - evidence.max(axis=1, keepdims=True))
         return cls(
@@ -69,7 +70,7 @@ class Fit:
         return self.noise_var / np.maximum(self.counts, 1)
 
     def confidence(self, selected: Ints, delta: float) -> Floats:
-        """The probability that each selection is within `delta` of the best, with κ integrated out."""
+        """The chance that each selection is within `delta` of the best, with κ integrated out."""
         episodes, nodes = np.nonzero(self.weights > 1e-3)
         freedom = np.maximum(self.counts[np.arange(len(selected)), selected] - 1, 1)
         noise_var = (self.noise_var * (_INFL + _DF / freedom)[:, None])[episodes]
@@ -90,7 +91,7 @@ class Fit:
 def _evidence(
     counts: Floats, means: Floats, noise: Floats, spreads: Floats
 ) -> tuple[Floats, Floats]:
-    """For each κ: the best centre, and the log likelihood of the means with the centre integrated out."""
+    """For each κ: the best centre, and the means' log likelihood with the centre integrated out."""
     centres, evidence = np.zeros((2, len(counts), spreads.size))
     precision, total, squares, logs = np.empty((4, spreads.size))
     for e in range(len(counts)):

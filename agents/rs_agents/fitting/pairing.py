@@ -1,9 +1,9 @@
 """Taking common random numbers out of the samples.
 
 The model is y = μᵢ + cₖ + ε for alternative i's replication k, where the shared effect cₖ has a
-fraction ρ of the variance. Alternatives are taken from the most sampled to the least, and each one's
-samples are corrected by the estimate of cₖ from those before it. When replications are nested this
-one pass is the maximum-likelihood estimate (Anderson, 1957). It measures each alternative against
+fraction ρ of the variance. Alternatives are taken from the most sampled to the least, and each
+one's samples are corrected by the estimate of cₖ from those before it. When replications are nested
+this pass is the maximum-likelihood estimate (Anderson, 1957). It measures each alternative against
 the contenders, since they are the most sampled. At ρ = 0 it gives the plain sample statistics.
 """
 
@@ -18,7 +18,7 @@ from rs_gym.compiling import kernel
 
 
 class Paired(NamedTuple):
-    """Statistics without the shared effect, of shape (episodes, alternatives), and each episode's ρ."""
+    """Statistics without the shared effect, by episode and alternative; and each episode's ρ."""
 
     counts: Floats
     means: Floats
@@ -59,7 +59,7 @@ def _fit(
 def _grouped(
     alternatives: Ints, replications: Ints, samples: Floats, counts: Floats
 ) -> tuple[Ints, Ints, Ints, Floats]:
-    """Alternatives by falling count, where each one's samples end, and the samples in that order."""
+    """Alternatives by falling count, where each one's samples end, and the samples so ordered."""
     for i in alternatives:
         counts[i] += 1
     # A counting sort, because there may be a million alternatives.

@@ -13,7 +13,7 @@ _REQUESTS_AT_ONCE = 2**18
 
 
 class Elimination(Procedure):
-    """A subclass writes its rounds as a generator of requests, and calls `_end_round` after each."""
+    """A subclass writes its rounds as a generator of requests, with `_end_round` after each."""
 
     waits = True
 

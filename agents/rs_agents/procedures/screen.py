@@ -59,7 +59,8 @@ class Screen(Procedure):
 
     def ask(self, belief: Belief, running: Floats | None = None) -> Ints:
         budget = int(belief.remaining[0] + belief.counts[0].sum())
-        working, correlation = belief, np.zeros(belief.n_episodes)
+        working = belief
+        correlation: Floats = np.zeros(belief.n_episodes)
         if self._log is not None:
             fit = Fit.of(self._log)
             correlation = fit.correlation
@@ -124,7 +125,8 @@ def _top(values: Floats, count: int) -> Ints:
 
 def _priorities(belief: Belief, cost_weight: float) -> Floats:
     arrays = (belief.posterior_mean, belief.posterior_var, belief.noise_var)
-    return _log_priorities(*(np.array(array, order="C") for array in arrays), cost_weight)
+    mean, var, noise = (np.array(array, order="C") for array in arrays)
+    return _log_priorities(mean, var, noise, cost_weight)
 
 
 @kernel

@@ -1,9 +1,9 @@
 """Dynamic anytime allocation: OCBA corrected for a small budget (arXiv 2304.02377).
 
 With OCBA's weights I, their sum S and t the samples so far plus one, a rival's share is
-wᵢ = Iᵢ (λ + 2 Lᵢ)/(S + t), where Lᵢ = log(max I / Iᵢ). The leader's is w_b = s_b √(Σ wᵢ²/sᵢ²), and λ
-makes the shares sum to 1. Where λ would be negative, t is raised until it is 0. The hardest rivals
-get less than under OCBA, and the difference fades as t grows.
+wᵢ = Iᵢ (λ + 2 Lᵢ)/(S + t), where Lᵢ = log(max I / Iᵢ). The leader's is w_b = s_b √(Σ wᵢ²/sᵢ²).
+λ makes the shares sum to 1; where it would be negative, t is raised until it is 0. The hardest
+rivals get less than under OCBA, and the difference fades as t grows.
 """
 
 import numpy as np

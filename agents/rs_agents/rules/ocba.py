@@ -1,6 +1,6 @@
 """Optimal computing budget allocation (Chen, Lin, Yücesan and Chick, 2000).
 
-Weights are Iᵢ = sᵢ²/dᵢ² and I_b = s_b √(Σ Iᵢ²/sᵢ²). Sample the alternative furthest below its share.
+Weights are Iᵢ = sᵢ²/dᵢ² and I_b = s_b √(Σ Iᵢ²/sᵢ²). Sample the one furthest below its share.
 """
 
 import math

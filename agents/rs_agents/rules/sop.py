@@ -1,6 +1,6 @@
 """The static optimal shares (Glynn and Juneja, 2004), from the current estimates.
 
-The shares w satisfy w_b²/s_b² = Σ wᵢ²/sᵢ², with dᵢ²/(sᵢ²/wᵢ + s_b²/w_b) the same for all i ≠ b. With
+The shares w satisfy w_b²/s_b² = Σ wᵢ²/sᵢ², with dᵢ²/(sᵢ²/wᵢ + s_b²/w_b) equal for all i ≠ b. With
 w_b = 1 and that common rate 1/y, wᵢ = sᵢ²/(dᵢ² y − s_b²), which leaves one equation in y:
 h(y) = (s_b² Σ wᵢ²/sᵢ²)^−½ = 1. h is concave and rising, so Newton's method converges from the left.
 Sample the alternative furthest below its share.

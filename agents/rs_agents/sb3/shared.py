@@ -70,7 +70,7 @@ class SharedPolicy(ActorCriticPolicy):
 
     def __init__(self, *arguments: Any, width: int = 32, **options: Any):
         self.width = width
-        super().__init__(*arguments, **{**options, "ortho_init": False})  # type: ignore[arg-type]
+        super().__init__(*arguments, **{**options, "ortho_init": False})
 
     def _build_mlp_extractor(self) -> None:
         n = _count_alternatives(self.action_space)

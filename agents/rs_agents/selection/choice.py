@@ -25,12 +25,12 @@ class Choice:
     Attributes:
         index: The selected design's place in `designs`.
         confidence: The probability that it is the best, or within `delta` of the best.
-        means, stderrs, counts: Each design's plain sample mean, its standard error, and its samples.
+        means, stderrs, counts: Each design's plain sample mean, its standard error and its count.
             They are NaN where there are too few samples.
         gaps, gap_stderrs: How far each design is estimated to be behind the selected one, with
             common random numbers taken out. This is sharper than a difference of `means`, whose
             designs saw different numbers of seeds.
-        in_contention: Indices of the designs that may still beat it by more than `delta`, and its own.
+        in_contention: Its index, and those of designs that may still beat it by more than `delta`.
         tied: Indices of the other designs that matched its output on every seed that they shared.
     """
 

@@ -133,7 +133,7 @@ class Journal:
                     self.entries.append((i, k, seed, float(value)))
                 case _:
                     raise ValueError(
-                        f"{self.path}, line {number}: damaged or repeated. Delete that line to go on"
+                        f"{self.path}, line {number}: damaged or repeated. Delete it to go on"
                     )
 
     def append(self, entries: Iterable[Entry]) -> None:

@@ -29,7 +29,7 @@ def select_best(
     progress: bool = True,
     **options: Any,
 ) -> Choice:
-    """Spend `budget` calls of `simulate(design, seed) -> float` to find the design with the best mean.
+    """Spend `budget` calls of `simulate(design, seed) -> float` to find the best design.
 
     `Selector` describes the arguments that are not listed here, and the further `options`. If this
     raises, Ctrl-C included, the exception's `selector` holds the samples so far.

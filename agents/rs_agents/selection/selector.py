@@ -271,7 +271,7 @@ class Selector:
 
     def _resume(self, entries: list[Entry]) -> Study:
         """Replay the journal, which also restores a procedure's rounds. If this run asks for other
-        samples (another budget, or results that came in another order), take them all in at once."""
+        samples (another budget, or results in another order), take them all in at once."""
         study, saved = self._new_study(), {(i, k): value for i, k, _, value in entries}
         unfinished = []
         while saved and len((runs := study.issue(MAX_BUDGET)).indices):
@@ -300,7 +300,7 @@ def _as_sequence(designs: Iterable[Any]) -> Sequence[Any]:
 
 
 def _earlier_runs(replications: Any, n: int) -> tuple[Runs, Floats]:
-    table = np.empty((0, n))
+    table: Floats = np.empty((0, n))
     if isinstance(replications, Mapping):
         table = np.full((max(map(len, replications.values()), default=0), n), np.nan)
         for index, samples in replications.items():

@@ -70,10 +70,10 @@ class Study:
         if not self._queue.size and self.told + self.running < self.problem.budget:
             self._queue = self._plan()
         taken, self._queue = self._queue[:most], self._queue[most:]
-        runs = np.empty((2, taken.size), np.int64)
-        _number(taken, self._indices, self._issued, self._next_replication, runs)
+        numbered = np.empty((2, taken.size), np.int64)
+        _number(taken, self._indices, self._issued, self._next_replication, numbered)
         self.running += taken.size
-        return Runs(runs[0], runs[1])
+        return Runs(numbered[0], numbered[1])
 
     def _plan(self) -> Ints:
         procedure, belief, n0 = self._procedure, self.belief, self.problem.n0
@@ -82,7 +82,7 @@ class Study:
                 return np.concatenate([np.flatnonzero(self._issued <= k) for k in range(n0)])
             self._warm = belief.counts.min() >= n0
             if not self._warm:  # keep workers busy while the last warm-up runs finish
-                return self._issued.argmin(keepdims=True)[: 0 if procedure.waits else 1]
+                return self._issued.argmin(axis=0, keepdims=True)[: 0 if procedure.waits else 1]
         running = self._issued - belief.counts if self.running else None
         asked = procedure.ask(belief, running)
         if isinstance(procedure, PolicyProcedure):
@@ -124,7 +124,7 @@ class Study:
         return runs, self.sign * log.samples[0, told]
 
     def judge(self) -> tuple[int, float, Fit]:
-        """The index of the design to select now, the confidence in it, and the model behind that."""
+        """The index of the design to select now, the confidence in it, and the fitted model."""
         fit = Fit.of(self.log)
         if self.belief.counts.min() > 0:
             selected = self._procedure.select(self.belief, self._tie_break)

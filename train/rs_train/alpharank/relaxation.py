@@ -83,7 +83,7 @@ def relaxed_pcs(
     stage_shares = logits.softmax(0).reshape(shape[0], len(sizes), -1).swapaxes(0, 1).double()
     added = tensor(sizes)[:, None, None] * (stage_shares + _LEAST_SHARE)
     before = problem.n0 + added.cumsum(0) - added
-    true_prior = [tensor(x) for x in (prior_mean, prior_var, noise)]
+    true_prior = tensor(prior_mean), tensor(prior_var), tensor(noise)
     moves, variances = _step(
         1 / (1 / true_prior[1] + before / true_prior[2]), added / true_prior[2]
     )

@@ -21,8 +21,8 @@ def select(
     command: Annotated[
         str | None,
         Option(
-            help="A program whose last line of output is the result. {column} and {seed} are filled "
-            "in; without them, the design's fields and the seed are appended. No shell is used."
+            help="A program whose last line of output is the result. {column} and {seed} are "
+            "filled in; without them, the design's fields and the seed are appended. No shell."
         ),
     ] = None,
     replications: Annotated[
