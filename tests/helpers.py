@@ -1,0 +1,82 @@
+"""What several test files share. Simulators live here so that other processes can import them."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from hypothesis import strategies as st
+
+from rs_agents import Policy
+from rs_gym import Belief
+from rs_gym.family import Family
+
+ROOT = Path(__file__).parents[1]
+STORED = ROOT / "tests" / "stored"
+CHILD_ENV = {**os.environ, "PYTHONPATH": str(ROOT / "tests")}
+RULES = ["ea", "ocba", "kg", "aoap", "sop", "ei", "daa"]
+PROCEDURES = ["halving", "fbkt", "fbkt[seeded=true]", "dcr[group_size=3]:kg", "screen[finalists=3]"]
+
+_SMALL = Family(n_alternatives=(2, 12), samples_each=(2, 8))
+scenarios = st.integers(0, 2**32).map(lambda seed: _SMALL.draw(np.random.default_rng(seed)))
+
+
+def random_beliefs(n_episodes=200, n=6, seed=0, shift=0.0, scale=1.0, order=slice(None), **changes):
+    rng, shape = np.random.default_rng(seed), (n_episodes, n)
+    arrays = {
+        "counts": rng.integers(2, 15, shape),
+        "sample_mean": shift + scale * rng.normal(0, 0.5, shape),
+        "sample_var": scale**2 * rng.uniform(0.3, 3, shape),
+        "prior_mean": shift + scale * rng.normal(0, 0.2, shape),
+        "prior_var": scale**2 * rng.uniform(0.1, 2, shape),
+        "noise_var": scale**2 * rng.uniform(0.3, 3, shape),
+    }
+    arrays = {name: array[:, order] for name, array in arrays.items()}
+    return Belief.from_statistics(**{**arrays, "remaining": 30, **changes})
+
+
+def normal(design, seed):
+    """Independent noise of variance 1 around the design."""
+    return design + np.random.default_rng([seed, abs(hash(design))]).standard_normal()
+
+
+def logged(path, design, seed):
+    time.sleep(0.01)
+    with open(path, "a") as file:
+        file.write(f"{design} {seed}\n")
+    return normal(design, seed)
+
+
+class Greedy(Policy):
+    """A user's own rule, in plain numpy, that knows nothing of padding."""
+
+    def act(self, belief):
+        return np.argmax(belief.posterior_mean + np.sqrt(belief.posterior_var), axis=1)
+
+
+def python(*arguments, **options):
+    """Run Python in another process, and return what it printed."""
+    options.setdefault("env", CHILD_ENV)
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)], capture_output=True, text=True, **options
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.01)
+
+
+def damaged(content):
+    """A strategy for `content` with a stretch replaced, or with its end cut off."""
+    places = st.integers(0, len(content) - 1)
+    spliced = st.tuples(places, st.integers(0, 4), st.binary(max_size=4)).map(
+        lambda edit: content[: edit[0]] + edit[2] + content[edit[0] + edit[1] :]
+    )
+    return spliced | places.map(lambda end: content[:end])

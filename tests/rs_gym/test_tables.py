@@ -1,0 +1,114 @@
+import os
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given
+
+from helpers import damaged
+from rs_gym import read_table, sheets
+from rs_gym.atomic import write_atomically
+
+VALUES = [[1.5, 1200.25], [2.5, np.nan], [-3.5, 4.75]]
+CLEAN = "a,b\n1.5,1200.25\n2.5,\n-3.5,4.75\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
+        path = tmp_path / "table.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_table(path, **options)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ";").replace(".", ","),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "Results of March\n\n" + CLEAN.replace("\n", "\n,\n") + "\n\n",
+        'a, b\n1.5,"1,200.25"\n2.5, NA\n−3.5, 4.75',
+        "Replication,a,b\n1,1.5,1200.25\n2,2.5,\n3,-3.5,4.75\nMean,0.17,602\n",
+        ",a,b\n0,1.5,1200.25\n1,2.5,\n2,-3.5,4.75\n",
+        "DESIGN,Rep,cost\na,1,1.5\nb,1,1200.25\na,2,2.5\nb,3,4.75\na,3,-3.5\n".replace(
+            "b,3,4.75\na,3,-3.5", "a,3,-3.5\nb,3,4.75"
+        ),
+    ],
+)
+def test_files_as_people_save_them(read, text):
+    table = read(text)
+    assert table.names == ("a", "b")
+    np.testing.assert_equal(table.values, VALUES)
+
+
+def test_files_without_a_header(read):
+    np.testing.assert_equal(read(CLEAN[4:]).values, VALUES)
+    long = read("a,1.5\nb,2\na,3\nb,4\n")
+    assert (long.names, long.values.tolist()) == (("a", "b"), [[1.5, 2], [3, 4]])
+
+
+def test_xlsx(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Costs"], [], ["a", "b"], [1.5, 1200.25], [2.5, None], [-3.5, 4.75]):
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    np.testing.assert_equal(read_table(tmp_path / "t.xlsx").values, VALUES)
+    (tmp_path / "t.xlsx").write_text(CLEAN)
+    with pytest.raises(ValueError, match="not a readable xlsx"):
+        read_table(tmp_path / "t.xlsx")
+
+
+def test_padding_is_left_out_but_a_design_of_zeros_is_real(read):
+    with pytest.warns(UserWarning, match="padding"):
+        assert read("1.5,2.5,0\n3.5,4.5,0\n0,0,0\n").values.shape == (2, 2)
+    assert read("1.5,2.5,0\n3.5,4.5,0\n5.5,6.5,0\n").values.shape == (3, 3)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("a,b\n", "no rows of numbers"),
+        ("a,b\n1,2\n3,4o\n", "line 3: '4o' is not a number"),
+        ("a,b\n1,inf\n", "must be finite"),
+        ("a,b\n1,\n2,\n", "design 'b' has no replications"),
+        ("a,a\n1,2\n", "two designs are named 'a'"),
+        ("a;b\n1,200;3,400\n", "decimals or thousands"),
+        ("1,2,3\n4,7,1\n", "--header or --no-header"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_what_is_wrong_or_ambiguous_is_named(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+def test_a_file_over_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "big.csv").open("wb") as file:
+        file.truncate(sheets.MAX_FILE_BYTES + 1)
+    with pytest.raises(ValueError, match="larger than the limit"):
+        read_table(tmp_path / "big.csv")
+
+
+@given(content=damaged(CLEAN.encode()) | damaged(b"design,y\na,1\nb,2\na,3\nb,4\n"))
+def test_a_damaged_file_gives_a_table_or_names_the_cause(read, content):
+    try:
+        assert not np.isinf(read(content).values).any()
+    except ValueError as error:
+        assert "table.csv" in str(error) or "replications" in str(error)
+
+
+def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError("No space left on device")
+
+    write_atomically(tmp_path / "f", b"earlier")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match="No space"):
+        write_atomically(tmp_path / "f", b"later")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"earlier"]
