@@ -1,0 +1,39 @@
+"""sim-tools' OCBA, on the very samples that `evaluate` gives our agents."""
+
+import warnings
+
+import numpy as np
+from sim_tools.ovs.fixed_budget import OCBA
+
+
+class _Model:
+    def __init__(self, outputs):
+        self.outputs = [iter(column) for column in outputs.T.tolist()]
+
+    def register_observer(self, observer):
+        self.observer = observer
+
+    def simulate(self, design):
+        self.observer.feedback(self, design, next(self.outputs[design]))
+
+
+def ocba_solver(outputs, budget, batch=10, minimize=False):
+    """`outputs` has a row for each replication."""
+    # It miscounts the variance of negative outputs, so it is given positive ones.
+    model = _Model(outputs - min(outputs.min() - 1, 0))
+    n = outputs.shape[1]
+    return OCBA(model, n, budget, batch, n_0=5, obj="min" if minimize else "max")
+
+
+def ocba_costs(scenario, episodes, seed):
+    """Each episode's opportunity cost."""
+    n, budget = scenario.problem.n_alternatives, scenario.problem.budget
+    everything = np.tile(np.arange(n), budget - 5 * (n - 1))[:, None]
+    costs = np.empty(episodes)
+    for episode in range(episodes):
+        instances = scenario.instances(np.array([seed], np.uint64), np.array([episode]))
+        outputs = scenario.sign * scenario.source.draw(instances, everything).reshape(-1, n)
+        with warnings.catch_warnings(action="ignore"):
+            selected = ocba_solver(outputs, budget, minimize=scenario.minimize).solve()
+        costs[episode] = instances.opportunity_cost(np.array([selected]))[0]
+    return costs
