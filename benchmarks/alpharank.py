@@ -1,0 +1,84 @@
+"""The shipped networks against the classic rules."""
+
+import numpy as np
+from publishing import ROOT, SEED, gain, pcs, publish, run
+
+from rs_agents.alpharank.weights import SHIPPED, load_model
+from rs_gym.family import Family
+from rs_train import compare
+from rs_train.plots import plot_learning_curve
+
+EPISODES = {
+    "high": 200_000,
+    "medium": 300_000,
+    "low": 60_000,
+    "unequal": 300_000,
+    "wide": 30_000,
+    "tight": 300_000,
+}
+
+
+def gains():
+    rows = []
+    for name, episodes in EPISODES.items():
+        results = compare(["kg", "alpharank"], name, episodes, SEED)
+        rows.append(
+            {
+                "scenario": name,
+                "episodes": f"{episodes:,}",
+                "KG": pcs(results[0], 4),
+                "AlphaRank": pcs(results[1], 4),
+                "paired gain": gain(results.difference(1)),
+            }
+        )
+    publish("alpharank-gains", rows)
+
+
+def unseen():
+    rng, rows, margins = np.random.default_rng(SEED), [], []
+    families = [Family(samples_each=(2, 100))] * 32
+    families += [Family(n_alternatives=(500, 500), samples_each=(2, 8))] * 4
+    for family in families:
+        scenario = family.draw(rng)
+        problem = scenario.problem
+        episodes = int(np.clip(6e7 / (problem.n_alternatives * problem.steps), 150, 20_000))
+        results = compare(["alpharank", "ocba", "kg", "aoap"], scenario, episodes, SEED)
+        best = max(list(results)[1:], key=lambda result: result.pcs).agent
+        margins.append(results.difference(0, best))
+        rows.append(
+            {
+                "N": problem.n_alternatives,
+                "budget": problem.budget,
+                "prior": "flat" if np.isinf(problem.prior_var).any() else "true",
+                "noise": "unknown" if problem.noise_var is None else "known",
+                "episodes": episodes,
+                "best rule": f"{best} {results[best].pcs:.3f}",
+                "AlphaRank's gain": gain(margins[-1]),
+            }
+        )
+    rows.sort(key=lambda row: row["N"])
+    means, errors = np.array(margins).T
+    mean = f"{means.mean():+.4f} ± {np.linalg.norm(errors) / len(errors):.4f}"
+    behind = f"{np.sum(means < -0.003 - 2 * errors)} of {len(means)}"
+    summary = {"mean gain": mean, "behind by over 0.003 + 2 standard errors": behind}
+    publish("alpharank-unseen", rows)
+    publish("alpharank-unseen-summary", [summary])
+
+
+def stages():
+    history = load_model(SHIPPED / "default.safetensors").notes["history"]
+    rows = [
+        {
+            "round": index,
+            "method": entry["method"],
+            "minutes": f"{entry['seconds'] / 60:.0f}",
+            "held-out gain over KG": f"{entry['gain']:+.4f} ± {entry['stderr']:.4f}",
+        }
+        for index, entry in enumerate(history)
+    ]
+    publish("alpharank-stages", rows)
+    plot_learning_curve(history, ROOT / "docs" / "img" / "learning-curve.png")
+
+
+if __name__ == "__main__":
+    run(gains, unseen, stages)

@@ -1,0 +1,63 @@
+"""How much of the gap from EA to KG our PPO recipe closes, and what each part of it adds."""
+
+from learners import trained
+from publishing import SEED, pcs, publish, run
+
+from rs_train import compare
+from rs_train.sb3.recipe import SB3Recipe
+
+PLAIN = {"features": False, "shared": False, "tuned": False, "reward": "correct"}
+
+
+def measure(name, cases):
+    """`cases` are (label, scenario, arguments of the recipe)."""
+    recipes = [
+        SB3Recipe(**{"algorithm": "ppo", "seed": 101, **changes}, scenario={"scenario": scenario})
+        for _, scenario, changes in cases
+    ]
+    rows = []
+    for (label, scenario, _), spec in zip(cases, trained(recipes), strict=True):
+        results = compare(["ea", "kg", spec], scenario, 60_000, SEED)
+        gap, behind = results.difference("kg").mean, results.difference(2, "kg")
+        closed = f"{1 + behind.mean / gap:.1%} ± {behind.stderr / gap:.1%}"
+        rows.append(
+            {
+                "learner": label,
+                "scenario": scenario,
+                "PCS": pcs(results[2], 4),
+                "gap closed": closed,
+            }
+        )
+    publish(name, rows)
+
+
+def recipe():
+    cases = [
+        (f"our recipe, seed {seed}", scenario, {"seed": seed})
+        for scenario in ("tight", "medium")
+        for seed in (101, 102, 103)
+    ]
+    measure("ppo-recipe", cases)
+
+
+def defaults():
+    cases = [
+        (f"default {algorithm.upper()}", scenario, {"algorithm": algorithm, **PLAIN})
+        for scenario in ("tight", "medium")
+        for algorithm in ("ppo", "a2c", "dqn")
+    ]
+    measure("ppo-defaults", cases)
+
+
+def parts():
+    labels = {
+        "features": "without features",
+        "shared": "without shared weights",
+        "reward": "with the 0/1 reward",
+        "tuned": "with SB3's hyperparameters",
+    }
+    measure("ppo-parts", [(label, "tight", {k: PLAIN[k]}) for k, label in labels.items()])
+
+
+if __name__ == "__main__":
+    run(recipe, defaults, parts)
