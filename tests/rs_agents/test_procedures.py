@@ -37,7 +37,7 @@ def test_halving_keeps_the_better_half():
 )
 def test_dcr_rounds_with_uneven_groups(options, survivors):
     scenario = make_scenario("large", n_alternatives=101, budget=907)
-    result = evaluate(f"dcr[{options}]:helpers:Greedy", scenario, 200, score="truth")
+    result = evaluate(f"dcr[{options}]:kg", scenario, 200, score="truth")
     assert [round_.survivors for round_ in result.rounds] == survivors
     assert sum(round_.budget for round_ in result.rounds) == 907
     assert result.pcs == pytest.approx(np.prod([1 - round_.lost for round_ in result.rounds]))

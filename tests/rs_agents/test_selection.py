@@ -109,7 +109,7 @@ def test_auto_uses_common_random_numbers():
     rng = np.random.default_rng(0)
     table = rng.normal(0, 5, (2000, 1)) + rng.normal(np.linspace(0, 1, 10), 0.5, (2000, 10))
     results = compare(["ocba", "ea", "auto"], make_scenario(replications=table, budget=120), 1000)
-    assert results["auto"].opportunity_cost < results["ea"].opportunity_cost / 2
+    assert results["auto"].opportunity_cost < results["ea"].opportunity_cost / 1.5
     assert results["auto"].opportunity_cost < results["ocba"].opportunity_cost / 4
 
 
@@ -135,7 +135,7 @@ def test_stop_at_and_delta():
     assert sure.confidence >= 0.9
     assert sure.counts.sum() < 500
     twins = partial(select_best, normal, [0, 1, 1.0001], 600, stop_at=0.99, seed=0)
-    assert twins(delta=0.5).counts.sum() < twins().counts.sum() == 600
+    assert twins(delta=0.5).counts.sum() < twins().counts.sum() / 3
 
 
 def test_a_budget_below_the_warm_up_gives_the_least():

@@ -73,7 +73,7 @@ def test_padding_is_left_out_but_a_design_of_zeros_is_real(read):
     ("content", "message"),
     [
         ("", "is empty"),
-        ("a,b\n", "no rows of numbers"),
+        ("a,b\n", "'a' is not a number"),
         ("a,b\n1,2\n3,4o\n", "line 3: '4o' is not a number"),
         ("a,b\n1,inf\n", "must be finite"),
         ("a,b\n1,\n2,\n", "design 'b' has no replications"),

@@ -33,8 +33,8 @@ def run(tmp_path, monkeypatch, capsys):
     Path("designs.csv").write_text("name,size\nbig,3\n$(touch x); y,1\nmiddle,2\n")
 
     def run(line, status=0):
-        with warnings.catch_warnings(), pytest.raises(SystemExit) as stopped:
-            warnings.simplefilter("default", UserWarning)
+        shown = warnings.catch_warnings(action="default", category=UserWarning)
+        with shown, pytest.raises(SystemExit) as stopped:
             main(shlex.split(line))
         printed = "".join(capsys.readouterr())
         assert stopped.value.code == status, printed

@@ -79,11 +79,11 @@ class Screen(Procedure):
             finalists = _top(_priorities(working, cost_weight=0.0), self.finalists)
 
         # A design whose outputs have all been equal may hide a rare large one, so it keeps up with
-        # equal allocation until it varies.
+        # equal allocation until it varies. Such designs also divide one more share among them.
         steady = np.take_along_axis(belief.sample_var, finalists, axis=1) == 0
-        floor = (
-            (steady & (not belief.noise_known)) * (budget / n) * min(1.25 * (1 - left / budget), 1)
-        )
+        steady &= not belief.noise_known
+        shares = steady * (1 + 1 / np.maximum(steady.sum(axis=1, keepdims=True), 1))
+        floor = shares * (budget / n) * min(1.25 * (1 - left / budget), 1)
         group = working.regroup(finalists[:, None], left)
         wanted = max(int(_GROWTH * group.counts.sum(axis=1).min()), n // 200, 1)
         places = self._allocate(group, min(wanted, left), floor, correlation > _PAIRED)

@@ -136,7 +136,6 @@ def _normalizer(model: Any, given: Any) -> Any:
             raise ValueError(f"{given} is not this model's saved VecNormalize: {error}") from error
         return found
     found = given or model.get_vec_normalize_env()
-    # SB3 keeps _last_original_obs only under VecNormalize, and saves it with the model.
     if found is None and model._last_original_obs is not None and _was_normalised(model):
         raise ValueError(
             "the model was trained under VecNormalize, whose statistics are not in its file: pass "
@@ -146,8 +145,12 @@ def _normalizer(model: Any, given: Any) -> Any:
 
 
 def _was_normalised(model: Any) -> bool:
-    """`VecNormalize` may have scaled only the rewards, and then the two are the same."""
-    return not np.array_equal(model._last_obs, model._last_original_obs)
+    """SB3 saves the model's last observation. Under `VecNormalize` it is not a possible one."""
+    seen = model._last_obs
+    if seen.shape[1] % FEATURE_BLOCKS == 0 and (seen[:, 0] == 1).all():  # the constant feature
+        return False
+    n = seen.shape[1] // 4
+    return bool((seen[:, -1] % 1).any() or (seen[:, 3 * n : 4 * n] <= 0).any())
 
 
 def load_sb3_model(algorithm: str, path: PathLike, **options: Any) -> Any:
