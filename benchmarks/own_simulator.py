@@ -47,14 +47,15 @@ def real_models(seed):
 def shared_seeds():
     rows = []
     for name, (tables, minimize) in real_models(SEED).items():
-        costs, episodes = {}, 4000 // len(tables)
+        costs, episodes = {}, 2000 // len(tables)
         for index, table in enumerate(tables):
             full = make_scenario(replications=table, minimize=minimize, budget=40 * table.shape[1])
-            third, seed = full.with_budget(full.problem.budget // 3), SEED + index
+            third, half = (full.with_budget(full.problem.budget // part) for part in (3, 2))
+            seed = SEED + index
             measured = {
                 "sim-tools, 40 a design": ocba_costs(full, episodes, seed),
                 "auto, a third of that": evaluate("auto", third, episodes, seed).costs,
-                "auto, 40 a design": evaluate("auto", full, episodes, seed).costs,
+                "auto, a half": evaluate("auto", half, episodes, seed).costs,
             }
             for column, values in measured.items():
                 costs[column] = np.append(costs.get(column, []), values)

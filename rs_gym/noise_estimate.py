@@ -2,6 +2,10 @@
 
 Each sample variance is shrunk toward the pooled one, so that a design whose first samples happen to
 agree is not taken for noiseless: (κ pooled + (n − 1) sample variance) / (κ + n − 1).
+
+A few wild designs can make the pooled variance thousands of times a quiet one's. So for a design
+that has varied, it is first cut to 3 (1 + 5/(n − 1))⁶ times the sample variance, which is well
+above its upper 99% confidence limit.
 """
 
 import numpy as np
@@ -38,5 +42,7 @@ def estimate_noise(
     for i in range(n_alternatives):
         for e in range(n_episodes):
             own = max(counts[i, e] - 1, 0.0)
-            total = PSEUDO_OBSERVATIONS * pooled[e] + own * sample_var[i, e]
+            credible = 3 * (1 + 5 / max(own, 1.0)) ** 6 * sample_var[i, e]
+            target = min(pooled[e], credible) if credible > 1e-20 * pooled[e] else pooled[e]
+            total = PSEUDO_OBSERVATIONS * target + own * sample_var[i, e]
             noise_var[i, e] = total / (PSEUDO_OBSERVATIONS + own)

@@ -33,7 +33,7 @@ class Played:
 
     Attributes:
         counts, counts_by_rank: Samples summed over episodes, by the user's index and by true rank.
-        seconds: Time spent in the agent.
+        seconds: Processor time spent in the agent.
         rounds: For each round of elimination: its budget and its survivors in one episode, and the
             episodes in which a best alternative survived.
     """
@@ -54,13 +54,15 @@ def play(job: Job) -> list[Played]:
     seeds = np.full(n_episodes, job.seed, np.uint64)
     instances, belief = warmed_up(scenario, seeds, np.array(job.episodes), procedure.tell)
 
-    outcomes, seconds, left = [], 0.0, scenario.problem.steps
+    outcomes, left = [], scenario.problem.steps
+    seconds, first, asks = 0.0, 0.0, 0
     one_at_a_time = isinstance(procedure, PolicyProcedure)
     for budget in job.budgets:
         while left > job.budgets[-1] - budget:
-            started = time.perf_counter()
+            started = time.thread_time()
             asked = procedure.ask(belief)
-            seconds += time.perf_counter() - started
+            seconds, asks = seconds + time.thread_time() - started, asks + 1
+            first = first or seconds
             if not one_at_a_time:
                 asked = procedure.checked_requests(asked, belief)
                 if not (asked >= 0).any():
@@ -69,8 +71,10 @@ def play(job: Job) -> list[Played]:
             belief.update(asked, samples)
             procedure.tell(asked, samples)
             left = left - 1 if one_at_a_time else int(belief.remaining.max())
+        # A policy's first decision may have compiled a kernel, so it counts as an average one.
+        spent = (seconds - first) * asks / (asks - 1) if one_at_a_time and asks > 1 else seconds
         selected = procedure.select(belief, instances.tie_breaks())
-        outcomes.append(_score(job, instances, belief, selected, seconds, procedure.rounds))
+        outcomes.append(_score(job, instances, belief, selected, spent, procedure.rounds))
     return outcomes
 
 

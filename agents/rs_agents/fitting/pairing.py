@@ -124,7 +124,8 @@ def _correct(
     order: Ints, ends: Ints, ks: Ints, ys: Floats, rho: float, means: Floats, variances: Floats
 ) -> None:
     totals, seen = np.zeros(ks.max() + 1), np.zeros(ks.max() + 1)
-    for j in range(order.size):
+    turns = _best_first_among_equal_counts(ends, ys) if rho > 0 else np.arange(order.size)
+    for j in turns:
         first, last = ends[j], ends[j + 1]
         if first == last:
             break
@@ -142,4 +143,15 @@ def _correct(
             seen[ks[t]] += 1
     # The first had none before it. Its distance from the second is half its own.
     if order.size > 1:
-        variances[order[0]] += rho * (variances[order[1]] - variances[order[0]])
+        top, second = order[turns[0]], order[turns[1]]
+        variances[top] += rho * (variances[second] - variances[top])
+
+
+@kernel
+def _best_first_among_equal_counts(ends: Ints, ys: Floats) -> Ints:
+    """So that contenders are corrected by each other, and not by wild designs far behind."""
+    totals = np.zeros(ends.size - 1)
+    for j in range(totals.size):
+        totals[j] = ys[ends[j] : ends[j + 1]].sum()
+    by_total = np.argsort(-totals, kind="mergesort")
+    return by_total[np.argsort((ends[:-1] - ends[1:])[by_total], kind="mergesort")]

@@ -167,6 +167,7 @@ def make_choice(study: Study, designs: Sequence[Any], delta: float) -> Choice:
     gap_stderrs = np.where(counts > 0, np.sqrt(errors + errors[index]), np.nan)
     gap_stderrs[index] = 0.0
     tied = _tied_with(study, index)
+    gaps[tied] = gap_stderrs[tied] = 0.0
     contending = ~(gaps + delta > _CONTENTION * gap_stderrs)
     contending[tied], contending[index] = True, False
     rivals = np.flatnonzero(contending)
