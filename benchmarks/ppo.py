@@ -17,7 +17,7 @@ def measure(name, cases):
     ]
     rows = []
     for (label, scenario, _), spec in zip(cases, trained(recipes), strict=True):
-        results = compare(["ea", "kg", spec], scenario, 60_000, SEED)
+        results = compare(["ea", "kg", spec], scenario, 40_000, SEED)
         gap, behind = results.difference("kg").mean, results.difference(2, "kg")
         closed = f"{1 + behind.mean / gap:.1%} ± {behind.stderr / gap:.1%}"
         rows.append(
@@ -42,8 +42,7 @@ def recipe():
 
 def defaults():
     cases = [
-        (f"default {algorithm.upper()}", scenario, {"algorithm": algorithm, **PLAIN})
-        for scenario in ("tight", "medium")
+        (f"default {algorithm.upper()}", "tight", {"algorithm": algorithm, **PLAIN})
         for algorithm in ("ppo", "a2c", "dqn")
     ]
     measure("ppo-defaults", cases)

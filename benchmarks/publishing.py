@@ -4,6 +4,8 @@ import re
 import sys
 from pathlib import Path
 
+from filelock import FileLock
+
 from rs_agents.output import save_figure, text_table
 from rs_gym.atomic import write_atomically
 
@@ -25,9 +27,10 @@ def publish(name, rows):
     print(f"\n{name}\n{text_table([{k: str(v) for k, v in r.items()} for r in rows])}", flush=True)
     block = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- /{name} -->)", re.DOTALL)
     for page in (ROOT / "docs").glob("*.md"):
-        text, found = block.subn(lambda _: f"{markdown(rows)}\n", page.read_text(encoding="utf-8"))
-        if found:
-            write_atomically(page, text.encode())
+        with FileLock(OUT / "docs.lock"):  # benchmarks may run side by side
+            text, found = block.subn(lambda _: f"{markdown(rows)}\n", page.read_text("utf-8"))
+            if found:
+                write_atomically(page, text.encode())
 
 
 def publish_picture(name, figure):

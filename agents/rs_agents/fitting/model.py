@@ -20,7 +20,6 @@ from rs_gym.vectormath import log
 
 _SPREADS = np.concatenate([np.geomspace(1e-4, 1e2, 25), np.geomspace(1e3, 1e9, 7)])  # values of κ
 _FEW_DESIGNS = 40
-_INFL, _DF = 1.0, 0.0
 
 
 @dataclass(frozen=True)
@@ -72,8 +71,7 @@ class Fit:
     def confidence(self, selected: Ints, delta: float) -> Floats:
         """The chance that each selection is within `delta` of the best, with κ integrated out."""
         episodes, nodes = np.nonzero(self.weights > 1e-3)
-        freedom = np.maximum(self.counts[np.arange(len(selected)), selected] - 1, 1)
-        noise_var = (self.noise_var * (_INFL + _DF / freedom)[:, None])[episodes]
+        noise_var = self._cautious_noise(selected)[episodes]
         beliefs = Belief.from_statistics(
             counts=self.counts[episodes],
             remaining=0,
@@ -85,6 +83,17 @@ class Fit:
         weights = self.weights[episodes, nodes]
         pcs = posterior_pcs(beliefs, selected[episodes], delta)
         return np.bincount(episodes, weights * pcs) / np.bincount(episodes, weights)
+
+    def _cautious_noise(self, selected: Ints) -> Floats:
+        """Noise for the confidence. With skewed outputs, a rival that looks poor by bad luck also
+        looks steady, so its variance is raised toward the selection's. All are then widened, as a t
+        distribution would be. The constants were calibrated on normal, exponential and Bernoulli
+        outputs, with and without early stopping."""
+        own = np.arange(len(selected)), selected
+        freedom = np.maximum(self.counts - 1, 1)
+        shortfall = np.maximum(self.noise_var[own][:, None] - self.noise_var, 0)
+        raised = self.noise_var + shortfall * 50 / (50 + freedom)
+        return raised * (1.05 + 12 / freedom[own][:, None])
 
 
 @kernel

@@ -1,0 +1,18 @@
+"""What the default rollout gains over its base."""
+
+from publishing import SEED, gain, publish
+
+from rs_train import compare
+
+EPISODES = {"tight": 6000, "low": 1200, "high": 1200}
+
+if __name__ == "__main__":
+    rows = [
+        {"scenario": name, "episodes": f"{episodes:,}"}
+        | {
+            base: gain(compare([base, f"rollout:{base}"], name, episodes, SEED).difference(1))
+            for base in ("ea", "ocba", "aoap", "kg")
+        }
+        for name, episodes in EPISODES.items()
+    ]
+    publish("rollout", rows)
