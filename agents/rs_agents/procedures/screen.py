@@ -23,9 +23,8 @@ _GROWTH = 0.04  # the finalists' samples grow by this fraction between fits
 _DECISIONS_PER_FIT = 12
 _PAIRED = 0.3  # above this correlation, a replication that no other design has is nearly useless
 _ABOVE = 0.7  # alternatives expected above τ; ln 2 makes τ the median of the largest mean
-_CAUTION = 3.0
-_REP = 8
-_A = 1.0
+_CAUTION = 3.0  # allocation overstates the noise by this times the correlation
+_SAMPLES_PER_REPEAT = 8  # a turn in the queue is one sample longer for every so many already taken
 
 
 class Screen(Procedure):
@@ -38,7 +37,7 @@ class Screen(Procedure):
 
     name = "screen"
 
-    def __init__(self, problem: Problem, *, finalists: int = 30, final_share: float = 0.15):
+    def __init__(self, problem: Problem, *, finalists: int = 30, final_share: float = 0.2):
         super().__init__(problem)
         self.finalists = checks.whole_number("finalists", finalists, 2)
         self.final_share = checks.real_number("final_share", final_share, 0.001, 1)
@@ -109,9 +108,10 @@ class Screen(Procedure):
 
 def _next_in_queue(belief: Belief, count: int) -> Ints:
     """Requests for the head of the queue. The well sampled take several, to keep the passes few."""
-    head = _top(_priorities(belief, _A), min(count, belief.n_alternatives))
-    repeats = 1 + np.take_along_axis(belief.counts, head, axis=1).astype(np.int64) // _REP
-    # With more samples than alternatives to give, only the better part of the queue gets them.
+    head = _top(_priorities(belief, cost_weight=1.0), min(count, belief.n_alternatives))
+    taken = np.take_along_axis(belief.counts, head, axis=1).astype(np.int64)
+    repeats = 1 + taken // _SAMPLES_PER_REPEAT
+    # A pass with several samples for each alternative goes deeper, and so to fewer of them.
     repeats *= math.ceil(min(count / belief.n_alternatives, 4))
     count = min(count, repeats.sum(axis=1).min())
     return np.stack([np.repeat(h, r)[:count] for h, r in zip(head, repeats, strict=True)], axis=1)
