@@ -18,6 +18,7 @@ from rs_agents import select_best
 from rs_gym import make_scenario, read_table
 from rs_train import evaluate
 from rs_train.results import standard_error
+from rs_train.workers import core_count
 
 
 def call_centre_table():
@@ -97,7 +98,7 @@ def one_study(kind, stop_at, seed):
 
 def confidence():
     rows, seeds = [], range(SEED * 1000, SEED * 1000 + 1000)
-    with ProcessPoolExecutor() as pool:
+    with ProcessPoolExecutor(core_count()) as pool:
         for kind in KINDS:
             for stop_at in (None, 0.9):
                 studies = pool.map(partial(one_study, kind, stop_at), seeds, chunksize=20)

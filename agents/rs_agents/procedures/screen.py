@@ -32,15 +32,18 @@ class Screen(Procedure):
     Args:
         finalists: Alternatives that AlphaRank chooses among. With no more than this many there is
             no screening.
-        final_share: The part of the budget that AlphaRank spends.
+        final_share: The part of the budget that AlphaRank spends. By default a fifth, and more
+            where the budget makes screening easy.
     """
 
     name = "screen"
 
-    def __init__(self, problem: Problem, *, finalists: int = 30, final_share: float = 0.2):
+    def __init__(self, problem: Problem, *, finalists: int = 30, final_share: float | None = None):
         super().__init__(problem)
         self.finalists = checks.whole_number("finalists", finalists, 2)
-        self.final_share = checks.real_number("final_share", final_share, 0.001, 1)
+        if final_share is not None:
+            checks.real_number("final_share", final_share, 0.001, 1)
+        self.final_share = final_share
         self._network = AlphaRank(problem)
         self._fits = problem.noise_var is None and bool(np.isinf(problem.prior_var).all())
 
@@ -72,10 +75,11 @@ class Screen(Procedure):
         n, left = belief.n_alternatives, int(working.remaining[0])
         finalists = np.broadcast_to(np.arange(n), (belief.n_episodes, n))
         if n > self.finalists:
-            screening = int(left - self.final_share * (budget - self.problem.warm_up))
+            share = self.final_share or _final_share(working, budget)
+            screening = int(left - share * (budget - self.problem.warm_up))
             if screening > 0:
                 return _next_in_queue(working, min(screening, -(-budget // _PASSES)))
-            finalists = _top(_priorities(working, cost_weight=0.0), self.finalists)
+            finalists = _finalists(working, self.finalists)
 
         # A design whose outputs have all been equal may hide a rare large one, so it keeps up with
         # equal allocation until it varies. Such designs also divide one more share among them.
@@ -104,6 +108,22 @@ class Screen(Procedure):
             )
             chosen += [places] * min(size, left)
         return np.stack(chosen, axis=1)
+
+
+def _final_share(belief: Belief, budget: int) -> float:
+    """`blur` is the variance of a sample mean under equal allocation over that of the means."""
+    n = belief.n_alternatives
+    some = slice(None, None, max(n // 200, 1))
+    blur = np.median(belief.prior_precision[:, some] * belief.noise_var[:, some]) * n / budget
+    return 0.2 + 0.5 / (1 + 30 * float(blur))
+
+
+def _finalists(belief: Belief, count: int) -> Ints:
+    """The likeliest to lie above τ. A third go by their means alone, because a normal prior puts τ
+    too high where the means have an upper bound."""
+    priorities = _priorities(belief, cost_weight=0.0)
+    np.put_along_axis(priorities, _top(belief.posterior_mean, -(-count // 3)), np.inf, axis=1)
+    return _top(priorities, count)
 
 
 def _next_in_queue(belief: Belief, count: int) -> Ints:
