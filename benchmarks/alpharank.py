@@ -9,12 +9,12 @@ from rs_train import compare
 from rs_train.plots import plot_learning_curve
 
 EPISODES = {
-    "high": 200_000,
-    "medium": 300_000,
-    "low": 60_000,
-    "unequal": 300_000,
-    "wide": 30_000,
-    "tight": 300_000,
+    "high": 80_000,
+    "medium": 80_000,
+    "low": 30_000,
+    "unequal": 120_000,
+    "wide": 10_000,
+    "tight": 200_000,
 }
 
 
@@ -41,7 +41,7 @@ def unseen():
     for family in families:
         scenario = family.draw(rng)
         problem = scenario.problem
-        episodes = int(np.clip(6e7 / (problem.n_alternatives * problem.steps), 150, 20_000))
+        episodes = int(np.clip(3e7 / (problem.n_alternatives * problem.steps), 150, 20_000))
         results = compare(["alpharank", "ocba", "kg", "aoap"], scenario, episodes, SEED)
         best = max(list(results)[1:], key=lambda result: result.pcs).agent
         margins.append(results.difference(0, best))

@@ -42,7 +42,7 @@ def savings():
     figure, every = panels(2)
     rows = []
     for name, axes in zip(("high", "low"), every, strict=True):
-        for agent, episodes, points in (("rollout:kg", 2000, 6), ("alpharank", 20_000, 11)):
+        for agent, episodes, points in (("rollout:kg", 1000, 5), ("alpharank", 10_000, 9)):
             results = compare([*RULES, agent], name, episodes, SEED, budgets=points)
             row = {"scenario": name, "agent": agent, "its PCS": pcs(results[agent])}
             for rule in RULES:
@@ -63,7 +63,7 @@ def rounds():
     figure, (axes,) = panels(1)
     rows = []
     for base in ("ea", "kg", "aoap"):
-        fit = {"method": "rollout", "states": 150_000, "epochs": 10}
+        fit = {"method": "rollout", "states": 60_000, "epochs": 10}
         stages = [{**fit, "base": base}, {**fit, "rounds": 2}]
         settings = {"network": "paper", "scenarios": ["tight"], "seed": SEED, "stages": stages}
         with tempfile.TemporaryDirectory() as folder:
@@ -86,7 +86,7 @@ def improvement():
     for base, axes in zip(("ea", "aoap"), every, strict=True):
         solution = Solution(problem, make_agent(base, problem))
         changes = {k: [] for k in runs}
-        for belief, actions in decisions(base, scenario, 300):
+        for belief, actions in decisions(base, scenario, 150):
             exact, episodes = solution.q_values(belief), np.arange(belief.n_episodes)
             for k in runs:
                 plain = {"runs": k, "horizon": None, "adaptive": False, "evidence": 0}
@@ -153,7 +153,7 @@ def close_means():
     means, rows = [0.001, 0.002, 0.005], []
     for budget in (60, 600):
         scenario = make_scenario(true_means=means, prior_var=0.001, budget=budget)
-        results = compare(["alpharank", "ocba", "sop"], scenario, 50_000, SEED)
+        results = compare(["alpharank", "ocba", "sop"], scenario, 20_000, SEED)
         bound = {"budget": budget, "bound": f"{1 / 3 + 0.001 * budget**0.5:.3f}"}
         rows.append(bound | {result.agent: pcs(result) for result in results})
     publish("close-means", rows)

@@ -20,7 +20,7 @@ def half_budget():
     rows = []
     for name, budget in (("large", 15_000), ("large-noisy", 60_000)):
         scenario = make_scenario(name, budget=budget)
-        episodes = {"screen": 1200, "dcr:alpharank": 100, "halving": 300}
+        episodes = {"screen": 800, "dcr:alpharank": 60, "halving": 200}
         cells = {agent: pcs(evaluate(agent, scenario, n, SEED)) for agent, n in episodes.items()}
         rows.append({"scenario": name, "budget": f"{budget:,}"} | cells)
     publish("half-budget", rows)
@@ -29,7 +29,7 @@ def half_budget():
 def group_size():
     rows = []
     for name in ("large", "large-noisy"):
-        for size, episodes in ((10, 300), (100, 40)):
+        for size, episodes in ((10, 300), (100, 30)):
             result = evaluate(f"dcr[group_size={size}]:alpharank", name, episodes, SEED)
             rows.append(
                 {
@@ -37,7 +37,6 @@ def group_size():
                     "M": size,
                     "episodes": episodes,
                     "PCS": pcs(result),
-                    "Bonferroni bound": f"{result.bonferroni_bound:.3f}",
                     "seconds a selection": f"{result.seconds_per_decision * result.budget:.2f}",
                 }
             )
@@ -53,7 +52,7 @@ def published_fbkt():
     }
     rows = []
     for n, published in table.items():
-        scenario, episodes = slippage(n, 1500, **NO_WARM_UP), min(1_000_000 // n, 2000)
+        scenario, episodes = slippage(n, 1500, **NO_WARM_UP), int(np.clip(200_000 // n, 60, 2000))
         results = [
             evaluate(f"fbkt[phi={phi},published=true]", scenario, episodes, SEED) for phi in (3, 2)
         ]

@@ -21,7 +21,7 @@ LARGE = ("large", "large-noisy")
 RULES = ["ea", "ocba", "kg", "aoap", "sop", "ei", "ttts", "daa"]
 ROLLOUTS = ["rollout:kg", "rollout:aoap"]
 PROCEDURES = ["dcr:alpharank", "halving", "fbkt", "screen"]
-SB3_MINUTES = 1.0
+SB3_MINUTES = 0.5
 
 
 def fixed(means, noise_sd):
@@ -49,9 +49,9 @@ def untrained_agents(name):
 def episodes_for(spec, name):
     problem = SCENARIOS[name].problem
     if name in LARGE:
-        return 100
-    work = 1e6 if spec in ROLLOUTS else 3e7
-    return int(np.clip(work / (problem.n_alternatives * problem.steps), 100, 20_000))
+        return 40
+    work = 4e5 if spec in ROLLOUTS else 1e7
+    return int(np.clip(work / (problem.n_alternatives * problem.steps), 40, 20_000))
 
 
 def training_time(spec, name):

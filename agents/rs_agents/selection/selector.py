@@ -23,6 +23,8 @@ from rs_gym.tables import as_table
 MAX_BUDGET = 100_000_000  # every sample is kept
 _LEAST_SAMPLES_TO_STOP = 3  # a design, on average
 _CHECK_GROWTH = 1.03  # `stop_at` is checked each time the samples have grown by this factor
+# Repeated checks catch the model at its most wrong, so the odds must be this much higher.
+_STOPPING_MARGIN = 1.6
 
 
 class Request(NamedTuple):
@@ -44,7 +46,7 @@ class Selector:
         agent: A spec, a `Policy` or a `Procedure`.
         seed: Fixes the simulator's seeds and the choices. None draws one, or takes the journal's.
         delta: Any design within this distance of the best counts as good.
-        stop_at: Stop before the budget is spent once the confidence reaches this.
+        stop_at: Stop before the budget is spent once the confidence is safely above this.
         journal: A file that gets each result as it is told, and that a later call goes on from.
         replications: Samples that you already have: a table or a file with a column for each
             design, or a mapping from a design's index to its samples.
@@ -241,7 +243,9 @@ class Selector:
     def _check_confidence(self) -> None:
         due = self._confident or self.spent >= self._next_check
         if self.stop_at is not None and due and self._study.belief.counts.min() >= self.problem.n0:
-            self._confident = self._study.judge()[1] >= self.stop_at
+            confidence = self._study.judge()[1]
+            needed = _STOPPING_MARGIN * self.stop_at * (1 - confidence)
+            self._confident = confidence * (1 - self.stop_at) >= needed
             self._next_check = int(self.spent * _CHECK_GROWTH) + 1
 
     def _entries(self, runs: Runs, outputs: Floats) -> list[Entry]:
