@@ -20,7 +20,7 @@ def half_budget():
     rows = []
     for name, budget in (("large", 15_000), ("large-noisy", 60_000)):
         scenario = make_scenario(name, budget=budget)
-        episodes = {"screen": 800, "dcr:alpharank": 60, "halving": 200}
+        episodes = {"screen": 800, "halving": 200}
         cells = {agent: pcs(evaluate(agent, scenario, n, SEED)) for agent, n in episodes.items()}
         rows.append({"scenario": name, "budget": f"{budget:,}"} | cells)
     publish("half-budget", rows)
@@ -29,7 +29,7 @@ def half_budget():
 def group_size():
     rows = []
     for name in ("large", "large-noisy"):
-        for size, episodes in ((10, 300), (100, 30)):
+        for size, episodes in ((10, 250), (100, 30)):
             result = evaluate(f"dcr[group_size={size}]:alpharank", name, episodes, SEED)
             rows.append(
                 {

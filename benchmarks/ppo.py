@@ -17,7 +17,7 @@ def measure(name, cases):
     ]
     rows = []
     for (label, scenario, _), spec in zip(cases, trained(recipes), strict=True):
-        results = compare(["ea", "kg", spec], scenario, 40_000, SEED)
+        results = compare(["ea", "kg", spec], scenario, 30_000, SEED)
         gap, behind = results.difference("kg").mean, results.difference(2, "kg")
         closed = f"{1 + behind.mean / gap:.1%} ± {behind.stderr / gap:.1%}"
         rows.append(
@@ -55,7 +55,8 @@ def parts():
         "reward": "with the 0/1 reward",
         "tuned": "with SB3's hyperparameters",
     }
-    measure("ppo-parts", [(label, "tight", {k: PLAIN[k]}) for k, label in labels.items()])
+    changes = {"the whole recipe": {}} | {label: {k: PLAIN[k]} for k, label in labels.items()}
+    measure("ppo-parts", [(label, "tight", c | {"minutes": 1}) for label, c in changes.items()])
 
 
 if __name__ == "__main__":

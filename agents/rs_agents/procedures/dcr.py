@@ -28,6 +28,7 @@ class DCR(Elimination):
         seeded: Deal the alternatives to groups in order of posterior mean, so that strong ones meet
             late. Otherwise groups are random.
         schedule: Budget by round: `"geometric"`, falling by `ratio`; or `"fbkt"`, with `phi`.
+        last: A factor on the last round's geometric share. The closest contest is played there.
         final: Once no more than this many are left, they all play one last round together.
     """
 
@@ -39,7 +40,8 @@ class DCR(Elimination):
         group_size: int = 10,
         seeded: bool = True,
         schedule: str = "geometric",
-        ratio: float = 0.6,
+        ratio: float = 0.5,
+        last: float = 3,
         phi: float = 2,
         final: int = 0,
     ):
@@ -48,6 +50,7 @@ class DCR(Elimination):
         self.seeded = checks.flag("seeded", seeded)
         self.schedule = checks.one_of("schedule", schedule, ("geometric", "fbkt"))
         self.ratio = checks.real_number("ratio", ratio, 0.01, 100)
+        self.last = checks.real_number("last", last, 0.01, 100)
         self.phi = checks.real_number("phi", phi, 1.01, 1000)
         self.final = checks.whole_number("final", final, 0)
         self.base = as_policy(base, _group_problem(problem, max(self.group_size, self.final)))
@@ -65,8 +68,11 @@ class DCR(Elimination):
             left = group_counts[-1]
             group_counts.append(1 if left <= self.final else math.ceil(left / self.group_size))
         n_rounds = len(group_counts) - 1
-        geometric = self.schedule == "geometric"
-        shares = self.ratio ** np.arange(n_rounds) if geometric else fbkt_shares(n_rounds, self.phi)
+        if self.schedule == "geometric":
+            shares = self.ratio ** np.arange(n_rounds)
+            shares[-1] *= self.last
+        else:
+            shares = fbkt_shares(n_rounds, self.phi)
         budgets = whole_shares(int(belief.remaining[0]), shares)
 
         for n_groups, budget in zip(group_counts[1:], budgets.tolist(), strict=True):
