@@ -82,8 +82,8 @@ def board(name, specs):
         theirs = reference.scores[:episodes]
         if spec == specs[0]:
             result, needed = reference, f"{reference.budget:,}"
-        elif spec.startswith("sb3:") or spec in ("alpharank:paper", "optimal"):
-            result, needed = evaluate(spec, scenario, episodes, SEED), ""  # made for one budget
+        elif spec.startswith("sb3:") or spec in ("alpharank:paper", "optimal", *ROLLOUTS):
+            result, needed = evaluate(spec, scenario, episodes, SEED), ""
         else:
             result, needed = budget_to_match(spec, scenario, episodes, theirs.mean())
         gains = result.scores - theirs

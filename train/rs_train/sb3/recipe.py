@@ -16,14 +16,15 @@ from rs_gym.sb3 import make_vec_env
 
 # A step's shaped reward is mostly noise, so batches are large and credit reaches only a little way.
 _PPO = {
-    "n_envs": 512,
+    "n_envs": 1024,
     "n_steps": 16,
-    "batch_size": 1024,
+    "batch_size": 2048,
     "n_epochs": 1,
-    "gae_lambda": 0.5,
-    "learning_rate": 3e-3,
-    "ent_coef": 0.003,
+    "gae_lambda": 0.75,
+    "learning_rate": 2e-3,
+    "ent_coef": 0.006,
 }
+_SHARED_WIDTH = 16  # a narrow network takes more steps in the time, and they count for more
 _OFF_POLICY = {
     "n_envs": 64,
     "buffer_size": 200_000,
@@ -133,7 +134,8 @@ class SB3Recipe:
             zeros = 0 * env.action_space.sample()
             settings["action_noise"] = NormalActionNoise(zeros, zeros + _ACTION_NOISE)
         policy: Any = _USUAL_POLICY.get(self.algorithm, "MlpPolicy")
-        if self.shared:
-            policy = _SHARED.get(self.algorithm, policy)
+        if self.shared and self.algorithm in _SHARED:
+            policy = _SHARED[self.algorithm]
+            settings["policy_kwargs"].setdefault("width", _SHARED_WIDTH)
         algorithm = algorithm_class(self.algorithm)
         return algorithm(policy, env, seed=self.seed, device=device, **settings)

@@ -44,9 +44,9 @@ def train_sb3(
 ) -> Any:
     """Train, and return the model that is kept in `out`, an ordinary SB3 file.
 
-    That is the latest model, unless an earlier one was better on held-out episodes by two standard
-    errors. Its `rs_training` holds the recipe and the learning curve. The same call resumes a run
-    that was stopped, with an empty replay buffer.
+    That is the latest model, unless an earlier one was better on held-out episodes by three
+    standard errors. Its `rs_training` holds the recipe and the learning curve. The same call
+    resumes a run that was stopped, with an empty replay buffer.
     """
     started = time.perf_counter()
     out, device = Path(out), checked_device(device)
@@ -146,7 +146,7 @@ class _Supervisor(BaseCallback):
         best = max((earlier["pcs"] for earlier in self._history), default=0.0)
         entry |= {
             "method": self._recipe.algorithm,
-            "kept": entry["pcs"] >= best - 2 * entry["stderr"],
+            "kept": entry["pcs"] >= best - 3 * entry["stderr"],
             "seconds": time.perf_counter() - self._started,
             "steps": int(self.model.num_timesteps),
             "done": done,
