@@ -13,6 +13,7 @@ from rs_agents.policy import Policy
 from rs_gym import Belief, Problem
 from rs_gym.arrays import Floats, Ints
 
+_TIE = 2e-5  # about the lattice's error in a difference of Q values
 _SOLVING = threading.Lock()
 _remembered = lru_cache(maxsize=2)(Solution)
 
@@ -45,7 +46,11 @@ class Optimal(Policy):
         return forked
 
     def act(self, belief: Belief) -> Ints:
-        return self.q_values(belief).argmax(axis=1)
+        # Samples that will both be taken can come in either order, so ties are common. The one that
+        # moves its mean most goes first; otherwise rounding would choose.
+        q_values, var = self.q_values(belief), belief.posterior_var
+        tied = q_values >= q_values.max(axis=1, keepdims=True) - _TIE
+        return np.where(tied, var / np.sqrt(var + belief.noise_var), -1).argmax(axis=1)
 
     def q_values(self, belief: Belief) -> Floats:
         """The final PCS to expect from each action, of shape (episodes, alternatives)."""
