@@ -95,7 +95,7 @@ def first_table_row(sheet: Sheet) -> int:
 
 
 def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("# ") and not any(cells[1:])
+    return cells[0].startswith(("# ", "```")) and not any(cells[1:])
 
 
 def _check_size(path: Path, n_cells: int) -> None:

@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ _DESIGN = re.compile(
     re.IGNORECASE,
 )
 _SUMMARY = re.compile(r"(grand )?total|sum|mean|average|avg|std(ev)?|sd|variance", re.IGNORECASE)
+_REMARKS = re.compile(r"(remark|note|comment)s?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,9 @@ def read_table(path: PathLike, *, header: bool | None = None) -> Table:
     """
     sheet = read_sheet(path)
     first = first_table_row(sheet)
+    if remarks := {c for c, name in enumerate(sheet.rows[first]) if _REMARKS.fullmatch(name)}:
+        kept = [c for c in range(len(sheet.rows[0])) if c not in remarks] or [0]
+        sheet = replace(sheet, rows=[[row[c] for c in kept] for row in sheet.rows])
     has_header = _looks_like_header(sheet, first) if header is None else header
     names = sheet.rows[first] if has_header else None
     body = [
@@ -187,6 +191,8 @@ def _read_wide(sheet: Sheet, names: list[str] | None, body: list[int]) -> Table:
             )
         columns = columns[1:]
     values = _values(sheet, body, columns)
+    if not (empty := np.isnan(values).all(axis=1)).all():
+        values = values[~empty]
     counts_up = values[0, 0] in (0, 1) and (np.diff(values[:, 0]) == 1).all()
     if columns[0] == 0 and len(body) > 4 and counts_up:
         raise sheet.error(

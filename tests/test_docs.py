@@ -67,7 +67,7 @@ def test_a_lesson_draws_its_pictures_and_opens_as_a_notebook(lesson, tmp_path):
 
 def test_the_simpy_example():
     choice = runpy.run_path(ROOT / "examples" / "call_centre.py", run_name="__main__")["choice"]
-    assert choice.best["agents"] == 5
+    assert choice.best == {"agents": 7, "lines": 4}  # the best on 600 days of each
 
 
 def test_the_flow_line_has_its_published_throughput():

@@ -21,11 +21,11 @@ from rs_train import compare
 
 problem = make_scenario(n_alternatives=3, n0=1, budget=10).problem
 state = belief_with_means(problem, np.array([[0.4, 0.2, -0.6]]), np.array([2, 2, 2]))
-exact = Solution(problem, make_agent("ea", problem)).q_values(state)[0]
+exact = Solution(problem, make_agent("aoap", problem)).q_values(state)[0]
 
 runs = 4 ** np.arange(1, 9)
 estimates = [
-    make_agent("rollout:ea", problem, runs=k, horizon=None, adaptive=False)
+    make_agent("rollout:aoap", problem, runs=k, horizon=None, adaptive=False)
     .decide(state)
     .q_values[0]
     for k in runs
@@ -34,7 +34,7 @@ figure, axes = plt.subplots(layout="constrained")
 for action, estimated in enumerate(np.transpose(estimates)):
     axes.semilogx(runs, estimated, f"C{action}o-", label=f"sample {action}")
     axes.axhline(exact[action], color=f"C{action}", linestyle=":")
-axes.set(xlabel="runs K", ylabel="Q under EA; the exact value is dotted")
+axes.set(xlabel="runs K", ylabel="Q under AOAP; the exact value is dotted")
 axes.legend()
 save_figure(figure, "out/lessons/3_convergence.png")
 
@@ -59,8 +59,7 @@ results.plot("out/lessons/3_estimators.png")
 # %% [markdown]
 # ## Exercises
 #
-# 1. Two actions have the same exact Q value in the first picture, or nearly. Why does an EA base
-#    hide the worth of the first action?
+# 1. Draw the first picture with `ea` as the base. Why do all three actions get the same Q?
 # 2. Change the naive rollout's options one at a time. Which matters most?
 # 3. Try `rollout:ea` and `rollout:kg`. Why does the better base gain less?
 # 4. Compare the time per decision. When would you pay it?

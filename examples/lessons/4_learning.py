@@ -46,9 +46,9 @@ save_figure(figure, "out/lessons/4_rounds.png")
 # %%
 settings = {"gamma": 1.0, "n_steps": 16, "batch_size": 1024, "n_epochs": 1, "seed": 0}
 settings |= {"gae_lambda": 0.5, "learning_rate": 3e-3}
-plain = PPO("MlpPolicy", make_vec_env(512, scenario="tight"), **settings).learn(600_000)
+plain = PPO("MlpPolicy", make_vec_env(512, scenario="tight"), **settings).learn(400_000)
 shaped = VecFeatureObservation(make_vec_env(512, scenario="tight", reward="shaped"))
-helped = PPO(SharedPolicy, shaped, **settings).learn(600_000)
+helped = PPO(SharedPolicy, shaped, **settings).learn(400_000)
 
 problem = make_scenario("tight").problem
 agents = {

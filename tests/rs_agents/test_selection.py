@@ -116,7 +116,7 @@ def test_auto_uses_common_random_numbers():
 def test_the_confidence_is_calibrated_when_means_are_close():
     rng, outcomes = np.random.default_rng(0), []
     for seed in range(300):
-        means = rng.normal(0, 0.15, 10)
+        means = rng.normal(0, np.exp(rng.uniform(np.log(0.03), np.log(0.3))), 10)
         choice = select_best(
             lambda designs, seeds: rng.normal(designs),
             means,

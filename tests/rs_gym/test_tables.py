@@ -30,6 +30,7 @@ def read(tmp_path):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", ";").replace(".", ","),
+        "a,b,Remarks\n-,-,\n1.5,1200.25,ok\n2.5,,ok\n-3.5,4.75,\n",
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Results of March\n\n" + CLEAN.replace("\n", "\n,\n") + "\n\n",
         'a, b\n1.5,"1,200.25"\n2.5, NA\n−3.5, 4.75',

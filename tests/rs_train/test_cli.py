@@ -11,6 +11,7 @@ import pytest
 from helpers import STORED, python
 from rs_train import evaluate
 from rs_train.cli import main
+from rs_train.cli.simulators import read_designs
 
 MODEL = """
 import random, sys
@@ -92,6 +93,19 @@ def test_select_with_a_command_uses_no_shell_and_goes_on_from_its_journal(run, p
     assert len(calls.splitlines()) == 10
     assert "['$(touch x); y', '1', '" in calls
     assert not Path("x").exists()
+
+
+def test_a_file_of_designs(tmp_path):
+    path = tmp_path / "d.csv"
+    path.write_text("name;beds;rate\n007;30;1,5\nb;auto;2,5\nc;inf;1\nTotal;30;5\n")
+    assert [tuple(design.values()) for design in read_designs(path)] == [
+        ("007", 30, 1.5),
+        ("b", "auto", 2.5),
+        ("c", np.inf, 1),
+    ]
+    path.write_text("beds,rate\ncount,per day\n30,1.5\n10,2\n")
+    with pytest.raises(ValueError, match="line 2: this row has no numbers"):
+        read_designs(path)
 
 
 def test_a_failed_selection_leaves_a_journal(run):

@@ -20,8 +20,13 @@ def read_designs(path: Path, header: bool | None = None) -> list[Any]:
     """A design for each row: a dict if the columns have names; else a tuple, or one bare value."""
     sheet = read_sheet(path)
     first = first_table_row(sheet)
+    if len(sheet.rows) > first + 2 and sheet.rows[-1][0].lower() in ("total", "grand total"):
+        sheet.rows.pop()
     top, below = sheet.rows[first], sheet.rows[first + 1 :]
-    numeric = [all(sheet.number(row[c]) is not None for row in below) for c in range(len(top))]
+    numeric = [
+        2 * sum(_value(sheet, row[c], True) != row[c] for row in below) >= len(below)
+        for c in range(len(top))
+    ]
     if header is None:
         header = bool(below) and any(
             n and sheet.number(cell) is None for n, cell in zip(numeric, top, strict=True)
@@ -37,6 +42,9 @@ def read_designs(path: Path, header: bool | None = None) -> list[Any]:
         [_value(sheet, cell, n) for cell, n in zip(row, numeric, strict=True)]
         for row in sheet.rows[first + header :]
     ]
+    for index, row in enumerate(rows):
+        if sum(numeric) > 1 and all(isinstance(value, str) for value in row):
+            raise sheet.error(first + header + index, "this row has no numbers, unlike the others")
     if header:
         return [{name: value for name, value in zip(top, row, strict=True) if name} for row in rows]
     return [tuple(row) if len(row) > 1 else row[0] for row in rows]
@@ -44,7 +52,7 @@ def read_designs(path: Path, header: bool | None = None) -> list[Any]:
 
 def _value(sheet: Sheet, cell: str, numeric: bool) -> Any:
     number = sheet.number(cell) if numeric else None
-    if number is None or not math.isfinite(number) or re.match(r"0\d", cell):  # 007 is a name
+    if number is None or math.isnan(number) or re.match(r"0\d", cell):  # 007 is a name
         return cell
     if re.fullmatch(r"[+-]?\d+", cell):
         return int(cell)
