@@ -29,7 +29,7 @@ def half_budget():
 def group_size():
     rows = []
     for name in ("large", "large-noisy"):
-        for size, episodes in ((10, 250), (100, 30)):
+        for size, episodes in ((10, 200), (100, 30)):
             result = evaluate(f"dcr[group_size={size}]:alpharank", name, episodes, SEED)
             rows.append(
                 {
@@ -81,7 +81,7 @@ def published_flow_line():
 def screen_flow_line():
     rows = []
     for shared in (False, True):
-        results = compare(["screen", "halving"], flow_line(50, shared), 500, SEED)
+        results = compare(["screen", "halving"], flow_line(50, shared), 100 if shared else 500, SEED)
         seeds = "shared" if shared else "independent"
         rows.append({"seeds": seeds} | {result.agent: pcs(result) for result in results})
     publish("flow-line", rows)

@@ -97,7 +97,7 @@ def one_study(kind, stop_at, seed):
 
 
 def confidence():
-    rows, seeds = [], range(SEED * 2000, SEED * 2000 + 700)
+    rows, seeds = [], range(SEED * 2000, SEED * 2000 + 600)
     with ProcessPoolExecutor(core_count()) as pool:
         for kind in KINDS:
             for stop_at in (None, 0.9):
