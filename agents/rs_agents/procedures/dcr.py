@@ -28,7 +28,8 @@ class DCR(Elimination):
         seeded: Deal the alternatives to groups in order of posterior mean, so that strong ones meet
             late. Otherwise groups are random.
         schedule: Budget by round: `"geometric"`, falling by `ratio`; or `"fbkt"`, with `phi`.
-        last: A factor on the last round's geometric share. The closest contest is played there.
+        last_share: The least that the geometric schedule gives the last round, where the closest
+            contest is played.
         final: Once no more than this many are left, they all play one last round together.
     """
 
@@ -41,7 +42,7 @@ class DCR(Elimination):
         seeded: bool = True,
         schedule: str = "geometric",
         ratio: float = 0.5,
-        last: float = 3,
+        last_share: float = 0.18,
         phi: float = 2,
         final: int = 0,
     ):
@@ -50,7 +51,7 @@ class DCR(Elimination):
         self.seeded = checks.flag("seeded", seeded)
         self.schedule = checks.one_of("schedule", schedule, ("geometric", "fbkt"))
         self.ratio = checks.real_number("ratio", ratio, 0.01, 100)
-        self.last = checks.real_number("last", last, 0.01, 100)
+        self.last_share = checks.real_number("last_share", last_share, 0, 0.99)
         self.phi = checks.real_number("phi", phi, 1.01, 1000)
         self.final = checks.whole_number("final", final, 0)
         self.base = as_policy(base, _group_problem(problem, max(self.group_size, self.final)))
@@ -70,7 +71,8 @@ class DCR(Elimination):
         n_rounds = len(group_counts) - 1
         if self.schedule == "geometric":
             shares = self.ratio ** np.arange(n_rounds)
-            shares[-1] *= self.last
+            least = shares[:-1].sum() * self.last_share / (1 - self.last_share)
+            shares[-1] = max(shares[-1], least)
         else:
             shares = fbkt_shares(n_rounds, self.phi)
         budgets = whole_shares(int(belief.remaining[0]), shares)
