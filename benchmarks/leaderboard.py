@@ -71,7 +71,7 @@ def budget_to_match(spec, scenario, episodes, target):
     needed = result.budget_to_reach(target)
     if needed is None:
         return result, f"> {result.curve[-1].budget:,}"
-    return result, f"{'≤ ' * (needed == budgets[0])}{needed:,.0f}"
+    return result, f"{'≤ ' if needed == budgets[0] else ''}{needed:,.0f}"
 
 
 def board(name, specs):
