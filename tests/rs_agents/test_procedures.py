@@ -26,6 +26,12 @@ def test_halving_keeps_the_better_half():
     assert sum(round_.budget for round_ in result.rounds) == 400
 
 
+@pytest.mark.parametrize("agent", ["halving", "fbkt"])
+def test_a_small_budget_still_samples_every_alternative(agent):
+    result = evaluate(agent, make_scenario("large", n_alternatives=1000, budget=3000), 1)
+    assert result.shares.min() > 0
+
+
 @pytest.mark.parametrize(
     ("options", "survivors"),
     [

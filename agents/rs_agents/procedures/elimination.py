@@ -78,6 +78,11 @@ class Elimination(Procedure):
         return np.where(added > 0, means, belief.posterior_mean)
 
 
+def enough_for_one_each(planned: int, players: int, left: int) -> int:
+    """A round's budget, raised so that none is dropped unsampled if half of what is left allows."""
+    return max(planned, min(players, left // 2))
+
+
 def whole_shares(total: int, weights: Floats) -> Ints:
     """Whole numbers in proportion to `weights` that sum to exactly `total`."""
     ends = np.rint(total * np.cumsum(weights) / np.sum(weights)).astype(np.int64)

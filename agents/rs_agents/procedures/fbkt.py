@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rs_agents.procedures.elimination import Elimination, fbkt_shares
+from rs_agents.procedures.elimination import Elimination, enough_for_one_each, fbkt_shares
 from rs_gym import Belief, Problem, checks
 from rs_gym.arrays import Ints
 
@@ -52,7 +52,8 @@ class FBKT(Elimination):
             if self.published:
                 total = int(share * budget / size) * size
             else:
-                total = round(belief.remaining[0] * share / shares[index:].sum())
+                left = int(belief.remaining[0])
+                total = enough_for_one_each(round(left * share / shares[index:].sum()), size, left)
             values = yield from self._sample_evenly(belief, players, total, self.published)
 
             pairs = np.stack([players[:, : size // 2], players[:, : size // 2 - 1 : -1]])

@@ -6,7 +6,7 @@ half.
 
 from collections.abc import Iterator
 
-from rs_agents.procedures.elimination import Elimination
+from rs_agents.procedures.elimination import Elimination, enough_for_one_each
 from rs_gym import Belief, Problem, checks
 from rs_gym.arrays import Ints
 
@@ -15,7 +15,8 @@ class Halving(Elimination):
     """
     Args:
         published: Rank on each round's samples alone, and leave what does not divide evenly
-            unspent. By default all samples are kept, and exactly the budget is spent.
+            unspent. By default all samples are kept, exactly the budget is spent, and early
+            rounds take more if they need it to sample each alternative once.
     """
 
     name = "halving"
@@ -30,7 +31,8 @@ class Halving(Elimination):
         survivors = self._best_first(survivors, belief.posterior_mean)
         for rounds_left in range(n_rounds, 0, -1):
             size, left = survivors.shape[1], int(belief.remaining[0])
-            total = equal_budget if self.published else left // rounds_left
+            total = enough_for_one_each(left // rounds_left, size, left)
+            total = equal_budget if self.published else total
             if self.published or (rounds_left > 1 and total >= size):
                 total -= total % size  # equal counts keep common random numbers matched
             values = yield from self._sample_evenly(belief, survivors, total, self.published)
