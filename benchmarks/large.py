@@ -81,7 +81,9 @@ def published_flow_line():
 def screen_flow_line():
     rows = []
     for shared in (False, True):
-        results = compare(["screen", "halving"], flow_line(50, shared), 100 if shared else 500, SEED)
+        results = compare(
+            ["screen", "halving"], flow_line(50, shared), 100 if shared else 500, SEED
+        )
         seeds = "shared" if shared else "independent"
         rows.append({"seeds": seeds} | {result.agent: pcs(result) for result in results})
     publish("flow-line", rows)

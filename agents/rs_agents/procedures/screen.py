@@ -23,6 +23,7 @@ _GROWTH = 0.04  # the finalists' samples grow by this fraction between fits
 _DECISIONS_PER_FIT = 12
 _PAIRED = 0.3  # above this correlation, a replication that no other design has is nearly useless
 _ABOVE = 0.7  # alternatives expected above τ; ln 2 makes τ the median of the largest mean
+_MOST_TO_RECONSIDER = 50_000  # with more alternatives, choosing the finalists again is too slow
 _CAUTION = 3.0  # allocation overstates the noise by this times the correlation
 _SAMPLES_PER_REPEAT = 8  # a turn in the queue is one sample longer for every so many already taken
 
@@ -49,6 +50,7 @@ class Screen(Procedure):
 
     def reset(self, n_episodes: int, rng: np.random.Generator) -> None:
         self._log = SampleLog(n_episodes, self.problem.n_alternatives) if self._fits else None
+        self._chosen: Ints | None = None
 
     def tell(self, alternatives: Ints, samples: Floats, replications: Ints | None = None) -> None:
         if self._log is not None:
@@ -79,7 +81,9 @@ class Screen(Procedure):
             screening = int(left - share * (budget - self.problem.warm_up))
             if screening > 0:
                 return _next_in_queue(working, min(screening, -(-budget // _PASSES)))
-            finalists = _finalists(working, self.finalists)
+            if self._chosen is None or n <= _MOST_TO_RECONSIDER:
+                self._chosen = _finalists(working, self.finalists)
+            finalists = self._chosen
 
         # A design whose outputs have all been equal may hide a rare large one, so it keeps up with
         # equal allocation until it varies. Such designs also divide one more share among them.
@@ -106,8 +110,8 @@ class Screen(Procedure):
             group.update(
                 places[None], group.posterior_mean[episodes, places][None], float(min(size, left))
             )
-            chosen += [places] * min(size, left)
-        return np.stack(chosen, axis=1)
+            chosen.append(places)
+        return np.stack(chosen, axis=1).repeat(size, axis=1)[:, :count]
 
 
 def _final_share(belief: Belief, budget: int) -> float:
@@ -156,10 +160,11 @@ def _log_priorities(mean: Floats, var: Floats, noise: Floats, cost_weight: float
     for e in range(len(mean)):
         m, sd = mean[e], np.sqrt(var[e])
         low, high = (m - 3 * sd).max(), (m + 6 * sd).max()
+        inverse = 1 / sd
         for _ in range(12):
             threshold = (low + high) / 2
             for i in range(m.size):
-                priorities[e, i] = normal_cdf((m[i] - threshold) / sd[i])
+                priorities[e, i] = normal_cdf((m[i] - threshold) * inverse[i])
             low, high = (threshold, high) if priorities[e].sum() > _ABOVE else (low, threshold)
         for i in range(m.size):
             z = max(low - m[i], 0.0) / sd[i]
