@@ -126,7 +126,7 @@ def ratios():
             agent=agent,
         )
         row(f"select_best, {agent}", 2000 / seconds(selection), "sim-tools' OCBA, batch 1", peer)
-    for spec, episodes in (("kg", 200_000), ("alpharank", 16_000)):
+    for spec, episodes in (("kg", 100_000), ("alpharank", 8000)):
         two, one = (decision_rate(spec, episodes, workers) for workers in (2, 1))
         row(f"evaluate on two cores, {spec}", two, "on one", one)
     publish("speed", rows)
