@@ -18,15 +18,15 @@ def slow(design, seed):
 
 
 JOBS = {
-    "evaluate rollout:kg, 1,536 episodes of high": lambda pool, size: evaluate(
-        "rollout:kg", "high", 1536 // size, executor=pool
+    "evaluate rollout:kg, 512 episodes of high": lambda pool, size: evaluate(
+        "rollout:kg", "high", 512 // size, executor=pool
     ),
-    "select_best, 600 runs of 20 ms": lambda pool, size: select_best(
-        slow, range(10), 600 // size, executor=pool, progress=False
+    "select_best, 300 runs of 20 ms": lambda pool, size: select_best(
+        slow, range(10), 300 // size, executor=pool, progress=False
     ),
-    "2,000 empty tasks": lambda pool, size: list(pool.map(abs, range(2000 // size))),
-    "200 empty tasks, one at a time": lambda pool, size: [
-        pool.submit(abs, k).result() for k in range(200 // size)
+    "1,000 empty tasks": lambda pool, size: list(pool.map(abs, range(1000 // size))),
+    "100 empty tasks, one at a time": lambda pool, size: [
+        pool.submit(abs, k).result() for k in range(100 // size)
     ],
 }
 
