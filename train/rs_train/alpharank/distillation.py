@@ -39,9 +39,7 @@ def distil(model: Model, stage: RolloutStage, round_: Round) -> Model:
         scores = model.network.scores(parameters, tuple(inputs), activate)
         return -(targets * scores.log_softmax(0)).sum(0).mean()
 
-    optimizer = torch.optim.Adam(
-        parameters.values(), stage.learning_rate, weight_decay=stage.l2, fused=True
-    )
+    optimizer = torch.optim.Adam(parameters.values(), stage.learning_rate, weight_decay=stage.l2)
     losses = map(loss, round_.shuffled(minibatches, stage.epochs))
     round_.descend(optimizer, losses, stage.epochs * len(minibatches))
     return as_model(model, parameters)

@@ -17,7 +17,7 @@ _ADAM_ARRAYS = ("step", "exp_avg", "exp_avg_sq")
 
 def ascend(model: Model, stage: PathwiseStage, round_: Round) -> Model:
     parameters = as_parameters(model, "cpu")
-    optimizer = torch.optim.Adam(parameters.values(), betas=(0.9, 0.99), maximize=True, fused=True)
+    optimizer = torch.optim.Adam(parameters.values(), betas=(0.9, 0.99), maximize=True)
     saved = round_.optimizer_state
     for name, parameter in parameters.items() if saved else ():
         optimizer.state[parameter] = {k: torch.tensor(saved[f"{name}.{k}"]) for k in _ADAM_ARRAYS}

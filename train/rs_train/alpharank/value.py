@@ -33,7 +33,7 @@ def fit_value(model: Model, stage: ValueStage, round_: Round) -> Model:
         logits = network.value_logit(parameters, pooled[states], pcs[states], torch.relu)
         return torch.nn.functional.binary_cross_entropy_with_logits(logits, outcomes[states])
 
-    optimizer = torch.optim.Adam(parameters.values(), stage.learning_rate, fused=True)
+    optimizer = torch.optim.Adam(parameters.values(), stage.learning_rate)
     losses = map(loss, round_.shuffled(minibatches, stage.epochs))
     round_.descend(optimizer, losses, stage.epochs * len(minibatches))
     return as_model(model, parameters)
