@@ -46,4 +46,4 @@ def _gradient(n_decisions: int, device: str, batch: Batch) -> list[np.ndarray]:
     rng = np.random.default_rng(batch.seed)
     pcs = relaxed_pcs(batch.model, parameters, batch.scenario, batch.n_episodes, n_decisions, rng)
     gradients = torch.autograd.grad(pcs, list(parameters.values()), materialize_grads=True)
-    return [gradient.cpu().numpy() for gradient in gradients]
+    return [gradient.detach().cpu().numpy() for gradient in gradients]
