@@ -72,7 +72,7 @@ def read_table(path: PathLike, *, header: bool | None = None) -> Table:
     """
     sheet = read_sheet(path)
     first = first_table_row(sheet)
-    if remarks := {c for c, name in enumerate(sheet.rows[first]) if _REMARKS.fullmatch(name)}:
+    if remarks := _remark_columns(sheet, first):
         kept = [c for c in range(len(sheet.rows[0])) if c not in remarks] or [0]
         sheet = replace(sheet, rows=[[row[c] for c in kept] for row in sheet.rows])
     has_header = _looks_like_header(sheet, first) if header is None else header
@@ -88,6 +88,20 @@ def read_table(path: PathLike, *, header: bool | None = None) -> Table:
     if design_column is not None:
         return _read_long(sheet, names, body, design_column)
     return _read_wide(sheet, names, body)
+
+
+def _remark_columns(sheet: Sheet, first: int) -> set[int]:
+    """Columns headed as remarks. One that holds only numbers is a design of that name."""
+    return {
+        column
+        for column, name in enumerate(sheet.rows[first])
+        if _REMARKS.fullmatch(name)
+        and not _holds_samples([sheet.number(row[column]) for row in sheet.rows[first + 1 :]])
+    }
+
+
+def _holds_samples(numbers: list[Any]) -> bool:
+    return None not in numbers and not np.isnan(numbers).all()
 
 
 def _looks_like_header(sheet: Sheet, first: int) -> bool:

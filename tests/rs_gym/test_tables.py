@@ -53,6 +53,10 @@ def test_files_without_a_header(read):
     assert (long.names, long.values.tolist()) == (("a", "b"), [[1.5, 2], [3, 4]])
 
 
+def test_a_design_may_be_named_note(read):
+    assert read(CLEAN.replace("a,b", "a,Note")).names == ("a", "Note")
+
+
 def test_xlsx(tmp_path):
     book = openpyxl.Workbook()
     for row in (["Costs"], [], ["a", "b"], [1.5, 1200.25], [2.5, None], [-3.5, 4.75]):
