@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from rs_gym.arrays import Bools, Floats, Ints
 from rs_gym.compiling import inlined, kernel
+from rs_gym.leading import find_leaders, select_among_leaders
 from rs_gym.noise_estimate import estimate_noise
 from rs_gym.problem import Problem
 
@@ -103,32 +104,16 @@ class Belief:
     @classmethod
     def from_problem(cls, problem: Problem, n_episodes: int = 1) -> Self:
         """The prior, before the warm-up."""
-        return cls.from_statistics(
-            counts=np.broadcast_to(0.0, (n_episodes, problem.n_alternatives)),
-            remaining=problem.budget,
-            prior_mean=problem.prior_mean,
-            prior_var=problem.prior_var,
-            noise_var=problem.noise_var,
-        )
+        belief = cls._blank(n_episodes, problem.n_alternatives, **problem.arrays)
+        belief._remaining[:] = problem.budget
+        belief._refresh()
+        return belief
 
     @classmethod
     def from_observations(cls, problem: Problem, observations: Floats) -> Self:
-        """The beliefs behind observations of shape (episodes, 4N+1).
-
-        Unknown noise stays at the observed estimate, since the sample variances are not shown.
-        """
-        n = problem.n_alternatives
-        belief = cls._blank(
-            len(observations), n, problem.prior_mean, problem.prior_var, problem.noise_var
-        )
-        belief.estimates_noise = False
-        belief._fields[_SAMPLE_MEAN:] = observations[:, :-1].reshape(-1, 4, n).transpose(1, 0, 2)
-        belief._remaining[:] = observations[:, -1]
-        if not _recover_counts(belief._table, belief._mask.size, belief._noise_row):
-            raise ValueError(
-                "the observation's variances are not those of this agent's Problem: build the "
-                "agent from env.unwrapped.problem, and pass it observations that are not normalised"
-            )
+        """The beliefs behind observations of shape (episodes, 4N+1)."""
+        belief = cls._blank(len(observations), problem.n_alternatives, **problem.arrays)
+        belief.become(observations)
         return belief
 
     @classmethod
@@ -144,6 +129,21 @@ class Belief:
         if known:
             belief._fields[belief._noise_row] = noise_var
         return belief
+
+    def become(self, observations: Floats) -> None:
+        """Change to the beliefs behind these observations of the same problem.
+
+        Unknown noise stays at the observed estimate, since the sample variances are not shown.
+        """
+        self.estimates_noise = False
+        if _unobserve(observations.ravel("F"), self._table, self._remaining, self._noise_row):
+            return
+        if not np.isfinite(observations).all():
+            raise ValueError("an observation must be finite, got NaN or infinity")
+        raise ValueError(
+            "the observation's variances are not those of this agent's Problem: build the agent "
+            "from env.unwrapped.problem, and pass it observations that are not normalised"
+        )
 
     def update(self, alternatives: Ints, samples: Floats, size: float = 1.0) -> None:
         """Take in samples. Both have shape (samples, episodes); alternative −1 is no sample.
@@ -237,11 +237,13 @@ class Belief:
 
         Of tied leaders it is the least certain, so that rules keep sampling all of them.
         """
-        return _leaders(self.posterior_mean.T, self.posterior_var.T, self.mask.T)
+        return find_leaders(self.posterior_mean.T, self.posterior_var.T, self.mask.T)
 
     def select(self, tie_breaks: Floats) -> Ints:
         """The largest posterior mean; each episode's uniform draw chooses among exact ties."""
-        return _select(self.posterior_mean.T, self.mask.T, self.leaders()[1], tie_breaks)
+        return select_among_leaders(
+            self.posterior_mean.T, self.mask.T, self.leaders()[1], tie_breaks
+        )
 
 
 def check_batch_size(n_episodes: int, n_alternatives: int) -> None:
@@ -310,19 +312,6 @@ def _recompute_posteriors(table: Floats, n_cells: int, noise_row: int) -> None:
 
 
 @kernel
-def _recover_counts(table: Floats, n_cells: int, noise_row: int) -> bool:
-    """n = s² (1/v − 1/v0). False if no count could have given some variance."""
-    valid = True
-    for c in range(n_cells):
-        noise, var = table[noise_row, c], table[_VAR, c]
-        count = noise * (1 / var - table[_PRIOR_PRECISION, c])
-        table[_COUNT, c] = max(np.rint(count), 0.0)
-        # The tolerance admits observations that went through float32.
-        valid &= (var > 0) & (noise > 0) & (abs(count - table[_COUNT, c]) <= 1e-5 * noise / var)
-    return valid
-
-
-@kernel
 def _observe(table: Floats, remaining: Floats, flat: Floats) -> None:
     n_cells = (flat.size - remaining.size) // 4
     for block in range(5):
@@ -330,6 +319,27 @@ def _observe(table: Floats, remaining: Floats, flat: Floats) -> None:
         target = flat[block * n_cells :]
         for c in range(source.size):
             target[c] = source[c]
+
+
+@kernel
+def _unobserve(flat: Floats, table: Floats, remaining: Floats, noise_row: int) -> bool:
+    """The reverse, with counts n = s² (1/v − 1/v0). False if no belief gives this observation."""
+    n_cells, valid = (flat.size - remaining.size) // 4, True
+    for block in range(5):
+        target = table[_SAMPLE_MEAN + block, :n_cells] if block < 4 else remaining
+        source = flat[block * n_cells :]
+        for c in range(target.size):
+            target[c] = source[c]
+            valid &= abs(source[c]) < np.inf
+    counts, precision = table[_COUNT], table[_PRIOR_PRECISION]
+    noise, var = table[noise_row], table[_VAR]
+    for c in range(n_cells):
+        ratio = noise[c] / var[c]
+        count = ratio - noise[c] * precision[c]
+        counts[c] = whole = max(np.rint(count), 0.0)
+        # The tolerance admits observations that went through float32.
+        valid &= (var[c] > 0) & (noise[c] > 0) & (abs(count - whole) <= 1e-5 * ratio)
+    return valid
 
 
 @kernel
@@ -344,34 +354,3 @@ def _take(table: Floats, mask: Bools, episodes: Ints, taken: Floats) -> Bools:
             for e in range(episodes.size):
                 target[e] = source[np.uint64(episodes[e])]
     return taken_mask
-
-
-@kernel
-def _leaders(mean: Floats, var: Floats, mask: Bools) -> tuple[Ints, Floats, Floats]:
-    n_alternatives, n_episodes = mean.shape
-    leader = np.zeros(n_episodes, np.int64)
-    top_mean, top_var = np.full(n_episodes, -np.inf), np.zeros(n_episodes)
-    for i in range(n_alternatives):
-        for e in range(n_episodes):
-            m, v, best, best_m, best_v = mean[i, e], var[i, e], leader[e], top_mean[e], top_var[e]
-            leads = mask[i, e] & ((m > best_m) | ((m == best_m) & (v > best_v)))
-            leader[e] = i if leads else best
-            top_mean[e] = m if leads else best_m
-            top_var[e] = v if leads else best_v
-    return leader, top_mean, top_var
-
-
-@kernel
-def _select(mean: Floats, mask: Bools, top_mean: Floats, tie_breaks: Floats) -> Ints:
-    n_alternatives, n_episodes = mean.shape
-    selected, tied = np.zeros(n_episodes, np.int64), np.zeros(n_episodes, np.int64)
-    for i in range(n_alternatives):
-        for e in range(n_episodes):
-            tied[e] += mask[i, e] & (mean[i, e] == top_mean[e])
-    for e in range(n_episodes):
-        tied[e] = int(tie_breaks[e] * tied[e])  # the ties to pass over
-    for i in range(n_alternatives):
-        for e in range(n_episodes):
-            selected[e] += tied[e] >= 0
-            tied[e] -= mask[i, e] & (mean[i, e] == top_mean[e])
-    return selected - 1

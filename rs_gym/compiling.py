@@ -8,6 +8,7 @@ because numba's cache does not notice a change in another file.
 
 import zlib
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -27,6 +28,22 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
     except RuntimeError:
         return cast(Function, numba.njit(function, nogil=True, **_OPTIONS))
+
+
+def batch_kernel(function: Function) -> Function:
+    """A kernel whose last parameter is `n_episodes: int = 1`, filled in from its first array.
+
+    A batch of one leaves it out. numba then compiles the default in as a constant, the inner loops
+    vanish, and LLVM vectorises across the alternatives: up to five times faster.
+    """
+    compiled = kernel(function)
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        n_episodes = arguments[0].shape[1]
+        return compiled(*arguments) if n_episodes == 1 else compiled(*arguments, n_episodes)
+
+    return cast(Function, call)
 
 
 def inlined(function: Function) -> Function:

@@ -11,17 +11,22 @@ above its upper 99% confidence limit.
 import numpy as np
 
 from rs_gym.arrays import Bools, Floats
-from rs_gym.compiling import kernel
+from rs_gym.compiling import batch_kernel
 
 PSEUDO_OBSERVATIONS = 10.0  # κ. It is part of the observation, so a change needs a new version.
 
 
-@kernel
+@batch_kernel
 def estimate_noise(
-    counts: Floats, sample_mean: Floats, sample_var: Floats, mask: Bools, noise_var: Floats
+    counts: Floats,
+    sample_mean: Floats,
+    sample_var: Floats,
+    mask: Bools,
+    noise_var: Floats,
+    n_episodes: int = 1,
 ) -> None:
     """Fill `noise_var`. Arrays are alternatives x episodes."""
-    n_alternatives, n_episodes = counts.shape
+    n_alternatives = len(counts)
     freedom, pooled = np.zeros(n_episodes), np.zeros(n_episodes)
     for i in range(n_alternatives):
         for e in range(n_episodes):

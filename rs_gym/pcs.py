@@ -14,10 +14,11 @@ import numpy as np
 
 from rs_gym.arrays import Bools, Floats, Ints
 from rs_gym.belief import Belief
-from rs_gym.compiling import kernel
+from rs_gym.compiling import batch_kernel
 from rs_gym.vectormath import exp, normal_cdf
 
 _TAIL = 4.5  # standard deviations; 3e-6 of a normal lies beyond
+_OUT_OF_REACH = 7.0  # a rival this far below every node changes the product by 1e-12
 
 
 def posterior_pcs(belief: Belief, selected: Ints | None = None, delta: float = 0.0) -> Floats:
@@ -38,7 +39,7 @@ def _quadrature(n_alternatives: int) -> tuple[Floats, Floats]:
     return u**1.5, weights * 0.75 * u**0.5
 
 
-@kernel
+@batch_kernel
 def _integrate(
     mean: Floats,
     var: Floats,
@@ -47,8 +48,9 @@ def _integrate(
     delta: float,
     nodes: Floats,
     weights: Floats,
+    n_episodes: int = 1,
 ) -> Floats:
-    n_alternatives, n_episodes = mean.shape
+    n_alternatives = len(mean)
     own_mean, own_sd = np.empty(n_episodes), np.empty(n_episodes)
     for e in range(n_episodes):
         own_mean[e], own_sd[e] = mean[selected[e], e] + delta, math.sqrt(var[selected[e], e])
@@ -66,19 +68,20 @@ def _integrate(
             low[e] = max(low[e], (-_TAIL - offset[j, e]) / slope[j, e])
             high[e] = max(high[e], (_TAIL - offset[j, e]) / slope[j, e])
 
-    total, width = np.empty(n_episodes), np.empty(n_episodes)
+    # From here the nodes are innermost, so that a batch of one vectorises too.
+    total, z, term = np.empty(n_episodes), np.empty(nodes.size), np.empty(nodes.size)
     for e in range(n_episodes):
-        total[e] = normal_cdf(-high[e])
-        width[e] = max(min(high[e], _TAIL) - low[e], 0.0)
-
-    z, term = np.empty(n_episodes), np.empty(n_episodes)
-    for k in range(nodes.size):
-        for e in range(n_episodes):
-            z[e] = low[e] + width[e] * nodes[k]
-            term[e] = weights[k] * width[e] * exp(-0.5 * z[e] ** 2) * (1 / math.sqrt(2 * math.pi))
+        start, width = low[e], max(min(high[e], _TAIL) - low[e], 0.0)
+        for k in range(nodes.size):
+            z[k] = start + width * nodes[k]
+            term[k] = weights[k] * exp(-0.5 * z[k] ** 2)
         for j in range(n_alternatives):
-            for e in range(n_episodes):
-                term[e] *= normal_cdf(offset[j, e] + slope[j, e] * z[e])
-        for e in range(n_episodes):
-            total[e] = min(total[e] + term[e], 1.0)
+            at_zero, rate = offset[j, e], slope[j, e]
+            if at_zero + rate * start < _OUT_OF_REACH:
+                for k in range(nodes.size):
+                    term[k] *= normal_cdf(at_zero + rate * z[k])
+        inside = 0.0
+        for k in range(nodes.size):
+            inside += term[k]
+        total[e] = min(normal_cdf(-high[e]) + inside * width / math.sqrt(2 * math.pi), 1.0)
     return total

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
@@ -60,6 +62,9 @@ class Problem:
         for name, value in {"n_alternatives": n, "n0": n0, "budget": budget, **plain}.items():
             object.__setattr__(self, name, value)
 
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
     @property
     def warm_up(self) -> int:
         """Samples taken before the first decision."""
@@ -69,6 +74,12 @@ class Problem:
     def steps(self) -> int:
         """Decisions in an episode."""
         return self.budget - self.warm_up
+
+    @cached_property
+    def arrays(self) -> dict[str, Any]:
+        """The prior and the noise by name, as arrays: a long tuple is slow to convert each time."""
+        fields = {name: getattr(self, name) for name in ("prior_mean", "prior_var", "noise_var")}
+        return {name: None if x is None else np.array(x) for name, x in fields.items()}
 
     def warm_up_rounds(self, n_episodes: int) -> Iterator[Ints]:
         """The warm-up's requests, of shape (samples, episodes), in pieces of bounded size."""

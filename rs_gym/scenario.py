@@ -65,13 +65,13 @@ class Scenario:
     @property
     def belief_is_exact(self) -> bool:
         """Whether the prior is the true one and the noise is known."""
-        source, problem = self.source, self.problem
+        source, known = self.source, self.problem.arrays
         return bool(
             isinstance(source, DrawnMeans)
-            and problem.noise_var is not None
-            and np.all(source.mean == problem.prior_mean)
-            and np.all(source.var == problem.prior_var)
-            and np.all(source.noise_var == problem.noise_var)
+            and np.all(source.mean == known["prior_mean"])
+            and np.all(source.var == known["prior_var"])
+            and known["noise_var"] is not None
+            and np.all(source.noise_var == known["noise_var"])
         )
 
     def with_budget(self, budget: int) -> Self:
@@ -91,10 +91,12 @@ class Scenario:
     @cached_property
     def _kinds(self) -> Ints:
         """Equal for alternatives that the problem does not tell apart."""
-        problem = self.problem
-        known = (problem.prior_mean, problem.prior_var, problem.noise_var or 0.0)
-        rows = np.column_stack([np.broadcast_to(x, problem.n_alternatives) for x in known])
-        return np.unique(rows, axis=0, return_inverse=True)[1].ravel()
+        kinds = np.zeros(self.problem.n_alternatives, np.int64)
+        for values in self.problem.arrays.values():
+            if np.ndim(values):
+                ranks = np.unique(values, return_inverse=True)[1]
+                kinds = np.unique(kinds * len(kinds) + ranks, return_inverse=True)[1]
+        return kinds
 
 
 def make_scenario(
@@ -149,7 +151,8 @@ def make_scenario(
     if table is not None or simulator is not None:
         defaults = {"n0": 2, "prior_var": np.inf, "noise_var": None}
     problem = Problem(**{"n_alternatives": n, "budget": budget, **defaults, **overrides})
-    problem = replace(problem, prior_mean=sign * np.asarray(problem.prior_mean) + 0.0)
+    if minimize:
+        problem = replace(problem, prior_mean=0.0 - problem.arrays["prior_mean"])
 
     means = None if true_means is None else sign * checks.means("true_means", true_means, n)
     if table is not None:
@@ -164,9 +167,10 @@ def make_scenario(
     if means is not None:
         return Scenario("fixed means", problem, FixedMeans(means, noise), minimize)
     if true_prior_var is None:
-        true_prior_var = np.where(np.isfinite(problem.prior_var), problem.prior_var, prior_var)
+        believed = problem.arrays["prior_var"]
+        true_prior_var = np.where(np.isfinite(believed), believed, prior_var)
     spread = np.broadcast_to(checks.variances("true_prior_var", true_prior_var, n), n)
-    centre = np.broadcast_to(problem.prior_mean, n)
+    centre = np.broadcast_to(problem.arrays["prior_mean"], n)
     return Scenario(name, problem, DrawnMeans(centre, spread, noise), minimize)
 
 

@@ -3,13 +3,13 @@
 import numpy as np
 
 from rs_gym.arrays import Bools, Floats, Ints
-from rs_gym.compiling import kernel
+from rs_gym.compiling import batch_kernel
 
 
-@kernel
-def largest(values: Floats, mask: Bools) -> Ints:
+@batch_kernel
+def largest(values: Floats, mask: Bools, n_episodes: int = 1) -> Ints:
     """Each episode's first largest value outside the padding."""
-    n_alternatives, n_episodes = values.shape
+    n_alternatives = len(values)
     actions, top = np.zeros(n_episodes, np.int64), np.full(n_episodes, -np.inf)
     for i in range(n_alternatives):
         for e in range(n_episodes):
@@ -21,10 +21,15 @@ def largest(values: Floats, mask: Bools) -> Ints:
     return actions
 
 
-@kernel
 def furthest_below_share(weights: Floats, counts: Floats, mask: Bools) -> Ints:
-    """argmax (t + 1) wᵢ − nᵢ, with t the samples so far and w the weights, normalised in place."""
-    n_alternatives, n_episodes = counts.shape
+    """argmax (t + 1) wᵢ − nᵢ, with t the samples so far and w the weights, which it overwrites."""
+    _to_shortfalls(weights, counts, mask)
+    return largest(weights, mask)
+
+
+@batch_kernel
+def _to_shortfalls(weights: Floats, counts: Floats, mask: Bools, n_episodes: int = 1) -> None:
+    n_alternatives = len(counts)
     scale, total = np.ones(n_episodes), np.zeros(n_episodes)
     for i in range(n_alternatives):
         for e in range(n_episodes):
@@ -35,4 +40,3 @@ def furthest_below_share(weights: Floats, counts: Floats, mask: Bools) -> Ints:
     for i in range(n_alternatives):
         for e in range(n_episodes):
             weights[i, e] = scale[e] * weights[i, e] - counts[i, e]
-    return largest(weights, mask)

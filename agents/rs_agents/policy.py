@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from rs_agents.agent import Agent
 from rs_gym import Belief, checks
-from rs_gym.arrays import Bools, Ints
+from rs_gym.arrays import Bools, Floats, Ints
 
 
 class Policy(Agent, ABC):
@@ -42,29 +42,34 @@ class Policy(Agent, ABC):
         observation of the batch begins an episode: with a fixed seed if `deterministic`.
         """
         observations = np.asarray(observation, dtype=np.float64)
-        belief = self.belief_from(observations)
+        # Building a belief takes longer than most decisions, so the last one is used again. It is
+        # taken out while in use, since threads may share a policy.
+        belief = self._belief_from(observations, *vars(self).pop("_spare", (None, None)))
         if episode_start is None:
-            starting = belief.remaining.min() == self.problem.steps
+            steps = self.problem.steps
+            starting = belief.remaining[0] == steps and belief.remaining.min() == steps
         else:
             starting = np.all(episode_start)
         if starting or self._predicting != belief.n_episodes:
             self.reset(belief.n_episodes, np.random.default_rng(0 if deterministic else None))
             self._predicting = belief.n_episodes
         actions = self.checked_act(belief)
+        self._spare = belief, self.problem
         return (actions[0] if observations.ndim == 1 else actions), None
 
-    def belief_from(self, observation: ArrayLike) -> Belief:
-        """The belief behind one observation of this policy's problem, or a batch."""
-        observations = np.asarray(observation, dtype=np.float64)
+    def _belief_from(self, observations: Floats, spare: Any, its_problem: Any) -> Belief:
         n = self.problem.n_alternatives
-        if observations.ndim not in (1, 2) or observations.shape[-1] != 4 * n + 1:
+        shape = observations.shape
+        if len(shape) not in (1, 2) or shape[-1] != 4 * n + 1 or not observations.size:
             raise ValueError(
-                f"an observation of {n} alternatives has length {4 * n + 1}; got shape "
-                f"{observations.shape}. Was this agent built for another problem?"
+                f"an observation of {n} alternatives has length {4 * n + 1}; got shape {shape}. "
+                "Was this agent built for another problem?"
             )
-        if not np.isfinite(observations).all():
-            raise ValueError("an observation must be finite, got NaN or infinity")
-        return Belief.from_observations(self.problem, observations.reshape(-1, 4 * n + 1))
+        batch = observations.reshape(-1, 4 * n + 1)
+        if its_problem is not self.problem or spare.n_episodes != len(batch):
+            return Belief.from_observations(self.problem, batch)
+        spare.become(batch)
+        return spare
 
     def checked_act(self, belief: Belief) -> Ints:
         """`act`, with its result checked before a kernel trusts it."""

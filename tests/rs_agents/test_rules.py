@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -162,6 +164,16 @@ def test_predict_agrees_with_act(name, noise_var):
         observations = envs.step(actions)[0]
 
 
+def test_predict_serves_two_threads_and_follows_a_change_of_problem():
+    agent = make_agent("kg", PROBLEM)
+    for scenario in ("high", "unequal"):
+        envs = gym.make_vec("RankSelection-v0", 2000, scenario=scenario)
+        observations, agent.problem = envs.reset(seed=0)[0], envs.problem
+        with ThreadPoolExecutor(2) as threads:
+            actions = [action for action, _ in threads.map(agent.predict, observations)]
+        assert np.array_equal(actions, agent.act(envs.belief))
+
+
 @given(scenarios)
 def test_every_agent_spends_exactly_the_budget(scenario):
     for result in compare([*POLICIES, "ttts", *PROCEDURES, "auto", "helpers:Greedy"], scenario, 3):
@@ -198,6 +210,11 @@ def test_predict_explains_misuse():
         make_agent("halving", PROBLEM).predict(np.zeros(41))
     with pytest.raises(ValueError, match="has length 41"):
         make_agent("kg", PROBLEM).predict(np.zeros(13))
+    observation = gym.make("RankSelection-v0").reset(seed=0)[0]
+    with pytest.raises(ValueError, match="not normalised"):
+        make_agent("kg", PROBLEM).predict(observation / 0.7)
+    with pytest.raises(ValueError, match="must be finite"):
+        make_agent("kg", PROBLEM).predict(np.append(np.nan, observation[1:]))
 
 
 def test_rules_and_the_shipped_network_run_without_torch():

@@ -15,7 +15,7 @@ from rs_agents.progress import progress_bar
 from rs_gym import Scenario, checks, make_scenario
 from rs_gym.arrays import Floats
 from rs_gym.sources import Simulator
-from rs_train.playing import Job, play
+from rs_train.playing import Job, RoundTally, play
 from rs_train.results import Comparison, CurvePoint, Evaluation, RoundReport
 from rs_train.workers import executor_or_threads, map_in_order
 
@@ -23,6 +23,7 @@ AgentLike = str | Policy | Procedure
 
 MAX_EPISODES = 100_000_000
 _CELLS_PER_JOB = 20_000  # episodes x alternatives: about what a core's cache holds
+_LANES = 4  # episodes in one vector instruction
 _SIMULATOR_EPISODES_PER_JOB = 16
 _SEARCH_FACTORS = (2**0.5, 2, 2**1.5, 4, 2**2.5, 8)
 
@@ -83,7 +84,6 @@ def compare(
             job = Job(procedure, scenario, seed, range(episodes), grid, exact, delta)
             measure = partial(_measure, name, pool, track)
             result = measure(job)
-            assert result.budget == scenario.problem.budget
             for factor in _SEARCH_FACTORS if target_pcs is not None else ():
                 budget = math.ceil(factor * result.budget)
                 if result.budget_to_reach(target_pcs) is None and budget > result.curve[-1].budget:
@@ -127,9 +127,7 @@ def _named_procedures(agents: Any, scenario: Scenario) -> dict[str, Procedure]:
 def _measure(name: str, executor: Executor, track: Callable[..., Any], whole: Job) -> Evaluation:
     """Split a job, and gather its parts. The split does not depend on the number of workers."""
     problem, n_episodes = whole.scenario.problem, len(whole.episodes)
-    size = min(max(_CELLS_PER_JOB // problem.n_alternatives, 1), whole.procedure.batch_size or 2000)
-    if isinstance(whole.scenario.source, Simulator):
-        size = min(size, _SIMULATOR_EPISODES_PER_JOB)
+    size = _episodes_per_job(whole)
     starts = range(0, n_episodes, size)
     runs = [(b,) for b in whole.budgets] if whole.procedure.plans_for_budget else [whole.budgets]
     jobs = (
@@ -142,20 +140,21 @@ def _measure(name: str, executor: Executor, track: Callable[..., Any], whole: Jo
     scores, costs = np.empty((2, n_episodes))
     counts, counts_by_rank = np.zeros((2, problem.n_alternatives))
     moments = {budget: np.zeros(2) for budget in whole.budgets}
-    seconds, rounds = 0.0, []
+    seconds = 0.0
+    rounds: dict[int, RoundTally] = {}
     for index, outcome in enumerate(outcomes):
         run, start = runs[index // len(starts)], starts[index % len(starts)]
         for budget, played in zip(run, outcome, strict=True):
             moments[budget] += played.scores.sum(), (played.scores**2).sum()
             if budget == problem.budget:
-                scores[start : start + size], costs[start : start + size] = (
-                    played.scores,
-                    played.costs,
-                )
+                scores[start : start + size] = played.scores
+                costs[start : start + size] = played.costs
                 counts += played.counts
                 counts_by_rank += played.counts_by_rank
                 seconds += played.seconds
-                rounds.append(played.rounds)
+                for r, tally in enumerate(played.rounds):
+                    earlier = rounds[r].kept_best if r in rounds else 0
+                    rounds[r] = tally._replace(kept_best=earlier + tally.kept_best)
 
     samples = max(n_episodes * problem.budget, 1)
     return Evaluation(
@@ -167,8 +166,16 @@ def _measure(name: str, executor: Executor, track: Callable[..., Any], whole: Jo
         shares_by_rank=counts_by_rank / samples,
         seconds_per_decision=seconds / max(n_episodes * problem.steps, 1),
         curve=tuple(_curve_point(budget, sums, n_episodes) for budget, sums in moments.items()),
-        rounds=_round_reports(rounds, n_episodes),
+        rounds=_round_reports(rounds.values(), n_episodes),
     )
+
+
+def _episodes_per_job(whole: Job) -> int:
+    fitting = _CELLS_PER_JOB // whole.scenario.problem.n_alternatives
+    size = min(math.ceil(fitting / _LANES) * _LANES or 1, whole.procedure.batch_size or 2000)
+    if isinstance(whole.scenario.source, Simulator):
+        return min(size, _SIMULATOR_EPISODES_PER_JOB)
+    return size
 
 
 def _curve_point(budget: int, sums: Floats, n: int) -> CurvePoint:
@@ -177,11 +184,9 @@ def _curve_point(budget: int, sums: Floats, n: int) -> CurvePoint:
     return CurvePoint(budget, float(total / n), math.sqrt(variance / n))
 
 
-def _round_reports(jobs: list[list[tuple[int, int, int]]], n: int) -> tuple[RoundReport, ...]:
+def _round_reports(tallies: Iterable[RoundTally], n: int) -> tuple[RoundReport, ...]:
     reports, had_best = [], n
-    for parts in zip(*jobs, strict=False):
-        budget, survivors, _ = parts[0]
-        kept_best = sum(part[2] for part in parts)
+    for budget, survivors, kept_best in tallies:
         reports.append(RoundReport(budget, survivors, (had_best - kept_best) / max(had_best, 1)))
         had_best = kept_best
     return tuple(reports)

@@ -4,6 +4,7 @@ import copy
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,14 @@ class Job:
     delta: float
 
 
+class RoundTally(NamedTuple):
+    """A round's budget and survivors in one episode, and the episodes in which a best survived."""
+
+    budget: int
+    survivors: int
+    kept_best: int
+
+
 @dataclass(frozen=True)
 class Played:
     """A job's outcome at one budget.
@@ -34,8 +43,6 @@ class Played:
     Attributes:
         counts, counts_by_rank: Samples summed over episodes, by the user's index and by true rank.
         seconds: Processor time spent in the agent.
-        rounds: For each round of elimination: its budget and its survivors in one episode, and the
-            episodes in which a best alternative survived.
     """
 
     scores: Floats
@@ -43,7 +50,7 @@ class Played:
     counts: Floats
     counts_by_rank: Floats
     seconds: float
-    rounds: list[tuple[int, int, int]]
+    rounds: list[RoundTally]
 
 
 def play(job: Job) -> list[Played]:
@@ -95,7 +102,7 @@ def _score(
     by_rank = np.take_along_axis(instances.taken, np.argsort(-instances.true_means), axis=1)
     good = instances.true_means >= instances.true_means.max(axis=1, keepdims=True) - job.delta
     survival = [
-        (budget, kept.shape[1], int(np.take_along_axis(good, kept, axis=1).any(axis=1).sum()))
+        RoundTally(budget, kept.shape[1], int(np.take_along_axis(good, kept, 1).any(1).sum()))
         for budget, kept in rounds
     ]
     return Played(scores, costs, counts, by_rank.sum(axis=0), seconds, survival)

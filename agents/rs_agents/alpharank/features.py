@@ -14,7 +14,7 @@ import numpy as np
 
 from rs_gym import Belief
 from rs_gym.arrays import Bools, Floats, Ints
-from rs_gym.compiling import inlined, kernel
+from rs_gym.compiling import batch_kernel, inlined
 from rs_gym.vectormath import exp, log
 
 N_FEATURES = 20
@@ -55,7 +55,7 @@ def _bounded_log(x: float) -> float:
     return log(min(max(x, 1e-6), 1e6))
 
 
-@kernel
+@batch_kernel
 def _features(
     mean: Floats,
     var: Floats,
@@ -68,8 +68,9 @@ def _features(
     leader: Ints,
     top_mean: Floats,
     top_var: Floats,
+    n_episodes: int = 1,
 ) -> tuple[Floats, Floats]:
-    n_alternatives, n_episodes = mean.shape
+    n_alternatives = len(mean)
     far = 1e15
     z, move, reach = np.empty_like(mean), np.empty_like(mean), np.empty_like(mean)
     least_z, rival_var = np.full(n_episodes, far), top_var.copy()

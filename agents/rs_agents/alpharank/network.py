@@ -12,13 +12,23 @@ import numpy as np
 
 from rs_gym import Belief
 from rs_gym.arrays import Floats
+from rs_gym.compiling import kernel
 
 Weights = Mapping[str, Any]
 Activation = Callable[[Any], Any]
 
 
 def relu(x: Floats) -> Floats:
-    return np.maximum(x, 0, out=x)
+    """In place where `x` is contiguous, and several times faster than `np.maximum`."""
+    flat = x.reshape(-1)
+    _zero_negatives(flat)
+    return flat.reshape(x.shape)
+
+
+@kernel
+def _zero_negatives(values: Floats) -> None:
+    for c in range(values.size):
+        values[c] = max(values[c], np.float32(0))
 
 
 class Network(ABC):

@@ -1,7 +1,6 @@
 """AlphaRank at decision time: the argmax of one forward pass."""
 
 import numpy as np
-from scipy.special import expit
 
 from rs_agents.alpharank.shared import SharedNetwork
 from rs_agents.alpharank.weights import SHIPPED, Model, load_model
@@ -67,12 +66,11 @@ class AlphaRank(Policy):
         network, weights = self.model.network, self.model.weights
         if not isinstance(network, SharedNetwork):
             raise ValueError("the paper's network has no value output; the default network has one")
-        values = expit(network.value_logit(weights, *network.value_inputs(weights, belief)))
-        return (
-            values
-            if belief.remaining.all()
-            else np.where(belief.remaining > 0, values, posterior_pcs(belief))
-        )
+        logits = network.value_logit(weights, *network.value_inputs(weights, belief))
+        values = (1 + np.tanh(logits / 2)) / 2  # the logistic function
+        if belief.remaining.all():
+            return values
+        return np.where(belief.remaining > 0, values, posterior_pcs(belief))
 
 
 def _paper_scenario(problem: Problem) -> str:

@@ -125,11 +125,6 @@ def _members(groups: Ints, places: Ints) -> Ints:
 def _group_problem(problem: Problem, size: int) -> Problem:
     """A typical group: the first alternatives, with their share of the budget."""
     size = min(size, problem.n_alternatives)
-    per_alternative = {
-        name: getattr(problem, name) for name in ("prior_mean", "prior_var", "noise_var")
-    }
-    cut = {
-        name: value[:size] for name, value in per_alternative.items() if isinstance(value, tuple)
-    }
+    cut = {name: x[:size] for name, x in problem.arrays.items() if np.ndim(x)}
     budget = problem.budget * size // problem.n_alternatives
-    return replace(problem, n_alternatives=size, budget=budget, **cut)  # type: ignore[arg-type]
+    return replace(problem, n_alternatives=size, budget=budget, **cut)

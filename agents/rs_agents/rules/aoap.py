@@ -10,7 +10,7 @@ import numpy as np
 from rs_agents.policy import Policy
 from rs_gym import Belief
 from rs_gym.arrays import Bools, Floats, Ints
-from rs_gym.compiling import inlined, kernel
+from rs_gym.compiling import batch_kernel, inlined
 from rs_gym.vectormath import squared_gap
 
 
@@ -19,7 +19,7 @@ def _after_one_sample(var: float, noise: float) -> float:
     return var * noise / (var + noise)
 
 
-@kernel
+@batch_kernel
 def _leader_or_nearest(
     mean: Floats,
     var: Floats,
@@ -28,8 +28,9 @@ def _leader_or_nearest(
     leader: Ints,
     top_mean: Floats,
     top_var: Floats,
+    n_episodes: int = 1,
 ) -> Ints:
-    n_alternatives, n_episodes = mean.shape
+    n_alternatives = len(mean)
     next_top_var = np.empty(n_episodes)
     for e in range(n_episodes):
         next_top_var[e] = _after_one_sample(top_var[e], noise[leader[e], e])

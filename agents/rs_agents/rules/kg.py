@@ -13,7 +13,7 @@ from rs_agents.choosing import largest
 from rs_agents.policy import Policy
 from rs_gym import Belief
 from rs_gym.arrays import Bools, Floats, Ints
-from rs_gym.compiling import inlined, kernel
+from rs_gym.compiling import batch_kernel, inlined
 from rs_gym.vectormath import log
 
 
@@ -27,11 +27,17 @@ def _loss_over_density(z: float) -> float:
     return p / q
 
 
-@kernel
+@batch_kernel
 def log_gradients(
-    mean: Floats, var: Floats, noise: Floats, mask: Bools, leader: Ints, top_mean: Floats
+    mean: Floats,
+    var: Floats,
+    noise: Floats,
+    mask: Bools,
+    leader: Ints,
+    top_mean: Floats,
+    n_episodes: int = 1,
 ) -> Floats:
-    n_alternatives, n_episodes = mean.shape
+    n_alternatives = len(mean)
     second_mean = np.full(n_episodes, -np.inf)
     for i in range(n_alternatives):
         for e in range(n_episodes):

@@ -11,15 +11,21 @@ from rs_agents.choosing import furthest_below_share
 from rs_agents.policy import Policy
 from rs_gym import Belief
 from rs_gym.arrays import Bools, Floats, Ints
-from rs_gym.compiling import kernel
+from rs_gym.compiling import batch_kernel
 from rs_gym.vectormath import squared_gap
 
 
-@kernel
+@batch_kernel
 def ocba_weights(
-    mean: Floats, noise: Floats, mask: Bools, leader: Ints, top_mean: Floats, top_var: Floats
+    mean: Floats,
+    noise: Floats,
+    mask: Bools,
+    leader: Ints,
+    top_mean: Floats,
+    top_var: Floats,
+    n_episodes: int = 1,
 ) -> Floats:
-    n_alternatives, n_episodes = mean.shape
+    n_alternatives = len(mean)
     weights, squares = np.empty_like(mean), np.zeros(n_episodes)
     for i in range(n_alternatives):
         for e in range(n_episodes):

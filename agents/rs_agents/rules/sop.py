@@ -14,17 +14,23 @@ from rs_agents.choosing import furthest_below_share
 from rs_agents.policy import Policy
 from rs_gym import Belief
 from rs_gym.arrays import Bools, Floats, Ints
-from rs_gym.compiling import kernel
+from rs_gym.compiling import batch_kernel
 from rs_gym.vectormath import squared_gap
 
 _NEWTON_STEPS = 6
 
 
-@kernel
+@batch_kernel
 def _weights(
-    mean: Floats, noise: Floats, mask: Bools, leader: Ints, top_mean: Floats, top_var: Floats
+    mean: Floats,
+    noise: Floats,
+    mask: Bools,
+    leader: Ints,
+    top_mean: Floats,
+    top_var: Floats,
+    n_episodes: int = 1,
 ) -> Floats:
-    n_alternatives, n_episodes = mean.shape
+    n_alternatives = len(mean)
     top_noise = np.empty(n_episodes)
     for e in range(n_episodes):
         top_noise[e] = noise[leader[e], e]
