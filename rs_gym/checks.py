@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rs_gym.arrays import Floats, Ints
+from rs_gym.atomic import PathLike
 from rs_gym.compiling import kernel
 
 # Squares and products of two such values, and their reciprocals, stay inside float64.
@@ -47,6 +49,12 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(choices)}; got {value!r}")
     return value
+
+
+def file_size(path: PathLike, most_mib: int) -> Path:
+    if Path(path).stat().st_size > most_mib * 2**20:
+        raise ValueError(f"{path} is larger than the limit of {most_mib:,} MiB")
+    return Path(path)
 
 
 def numbers(name: str, value: Any) -> Floats:

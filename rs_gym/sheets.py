@@ -4,13 +4,17 @@ import csv
 import io
 import itertools
 import re
+import zipfile
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from rs_gym import checks
 from rs_gym.atomic import PathLike
 
-MAX_FILE_BYTES = 256 * 2**20
+MAX_FILE_MIB = 256
 MAX_CELLS = 20_000_000
 
 _SEPARATORS = ("\t", ";", "|", ",", " ")
@@ -54,40 +58,49 @@ class Sheet:
         except ValueError:
             return None
 
+    def numbers(self, cells: list[str]) -> list[float | None]:
+        """`number` of each, and far quicker where all are plain numbers."""
+        text = "".join(cells)
+        if "_" not in text and not (self.decimal_comma and "." in text):
+            plain = (c.replace(",", ".") for c in cells) if self.decimal_comma else cells
+            with suppress(ValueError):
+                return [float(cell or "nan") for cell in plain]
+        return list(map(self.number, cells))
+
     def error(self, row: int, message: str) -> ValueError:
         return ValueError(f"{self.path}, line {self.lines[row]}: {message}")
 
 
 def read_sheet(path: PathLike) -> Sheet:
     """Read a text table in UTF-8, or a workbook with one sheet of data."""
-    path = Path(path)
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise ValueError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+    path = checks.file_size(path, MAX_FILE_MIB)
     is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
-    numbered = [
-        (line, cells)
-        for line, row in (_workbook_rows(path) if is_workbook else _text_rows(path))
-        if any(cells := [cell.strip() for cell in row]) and not _is_comment(cells)
-    ]
-    if not numbered:
+    rows, lines = [], []
+    for line, row in _workbook_rows(path) if is_workbook else _text_rows(path):
+        if any(cells := list(map(str.strip, row))) and not _is_comment(cells):
+            rows.append(cells)
+            lines.append(line)
+    if not rows:
         raise ValueError(f"{path} is empty")
-    width = max(len(cells) for _, cells in numbered)
-    _check_size(path, width * len(numbered))
-    rows = [cells + [""] * (width - len(cells)) for _, cells in numbered]
-    used = [any(column) for column in zip(*rows, strict=True)]
-    rows = [list(itertools.compress(row, used)) for row in rows]
-    lines = [line for line, _ in numbered]
+    width = max(map(len, rows))
+    _check_size(path, width * len(rows))
+    for row in rows:
+        row += [""] * (width - len(row))
+    used = [any(row[column] for row in rows) for column in range(width)]
+    for row in () if all(used) else rows:
+        row[:] = itertools.compress(row, used)
     return Sheet(path, rows, lines, not is_workbook and _has_decimal_commas(path, rows))
 
 
 def first_table_row(sheet: Sheet) -> int:
     """Skip titles and notes: rows that start with text and are far emptier than the table."""
-    filled = [sum(map(bool, row)) for row in sheet.rows]
+    filled = [len(row) - row.count("") for row in sheet.rows]
+    fullest = max(filled)
     for index, row in enumerate(sheet.rows[:-1]):
         starts_with_text = sheet.number(next(filter(None, row))) is None
         following = sheet.rows[index + 1]
         header_follows = all(sheet.number(cell) is None for cell in following if cell)
-        sparse = filled[index] < max(filled) and (filled[index] == 1 or header_follows)
+        sparse = filled[index] < fullest and (filled[index] == 1 or header_follows)
         names_the_values = filled[index] == 1 == len(row) - 1 and not row[0] and not header_follows
         if not starts_with_text or not sparse or names_the_values:
             return index
@@ -103,29 +116,40 @@ def _check_size(path: Path, n_cells: int) -> None:
         raise ValueError(f"{path} has more than the limit of {MAX_CELLS:,} cells")
 
 
-def _text_rows(path: Path) -> list[tuple[int, list[str]]]:
+def _text_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    content = path.read_bytes()
+    text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig")
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        if (hint := text.read(5))[:4].lower() == "sep=" and hint[4:]:  # Excel's
+            separator = hint[4]
+        else:
+            text.seek(0)
+            separator = _separator(text)
+            text.seek(0)
+        _check_size(path, _count_cells(content, separator))
+        reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+        for row in reader:
+            yield reader.line_num, row
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text: save it as CSV UTF-8, or as xlsx") from None
-    if text[:4].lower() == "sep=":  # Excel's hint
-        separator, text = text[4:5], text[5:]
-    else:
-        separator = _separator(text)
-    if separator != " ":
-        _check_size(path, text.count(separator))
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        return [(reader.line_num, row) for row in reader]
     except csv.Error as error:
         raise ValueError(f"{path}, line {reader.line_num}: not valid CSV ({error})") from None
 
 
-def _separator(text: str) -> str:
+def _count_cells(content: bytes, separator: str) -> int:
+    """Before any is built, since each takes many times its size in the file."""
+    ends = content.count(separator.encode()) + max(content.count(b"\n"), content.count(b"\r"))
+    if separator != " " or ends <= MAX_CELLS:
+        return ends
+    # Aligned columns have many spaces between two cells.
+    return sum(1 for _ in itertools.islice(re.finditer(rb"[^ \r\n]+", content), MAX_CELLS + 1))
+
+
+def _separator(text: Iterable[str]) -> str:
     """The first separator that most lines have outside quotes. The comma comes late, because it is
     also a decimal mark; `csv.Sniffer` prefers it, and gives up on ragged rows."""
-    lines = (re.sub(r'"[^"]*"', "", line).strip(" \n") for line in io.StringIO(text))
-    sample = list(itertools.islice(filter(None, lines), 200))
+    lines = (re.sub(r'"[^"]*"', "", line[:10_000]).strip(" \n") for line in text)
+    sample = list(itertools.islice(filter(None, itertools.islice(lines, 100_000)), 200))
     found = Counter(s for line in sample for s in _SEPARATORS if s in line)
     usual = [s for s in _SEPARATORS if found[s] > len(sample) / 2]
     return usual[0] if usual else max(",;\t", key=found.__getitem__)
@@ -137,32 +161,47 @@ def _workbook_rows(path: Path) -> list[tuple[int, list[str]]]:
     filled: dict[str, list[tuple[int, list[str]]]] = {}
     n_cells = 0
     with path.open("rb") as file:
-        try:
+        with _reading_workbook(path):
+            unpacked = sum(part.file_size for part in zipfile.ZipFile(file).infolist())
+        if unpacked > MAX_FILE_MIB * 2**20:
+            raise ValueError(
+                f"{path} unpacks to more than the limit of {MAX_FILE_MIB} MiB: save it as CSV"
+            )
+        with _reading_workbook(path):
             for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()  # some programs record a wrong size
                 for line, row in enumerate(sheet.iter_rows(values_only=True), 1):
-                    if (n_cells := n_cells + len(row)) > MAX_CELLS:
+                    if (n_cells := n_cells + max(len(row), 1)) > MAX_CELLS:
                         break
-                    if sheet.sheet_state == "visible" and any(cell is not None for cell in row):
+                    if sheet.sheet_state == "visible" and row.count(None) < len(row):
                         cells = ["" if cell is None else str(cell) for cell in row]
                         filled.setdefault(sheet.title, []).append((line, cells))
-        except Exception as error:  # openpyxl passes on whatever zip and XML parsers raise
-            raise ValueError(f"{path} is not a readable xlsx workbook: {error}") from None
     _check_size(path, n_cells)
     if len(filled) > 1:
         raise ValueError(f"{path} has data on several sheets ({', '.join(filled)}): keep only one")
     return next(iter(filled.values()), [])
 
 
+@contextmanager
+def _reading_workbook(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # openpyxl passes on whatever zip and XML parsers raise
+        raise ValueError(f"{path} is not a readable xlsx workbook: {error}") from None
+
+
 def _has_decimal_commas(path: Path, rows: list[list[str]]) -> bool:
-    commas = [c for row in rows for c in row if "," in c and _DECIMAL_COMMA.fullmatch(c)]
-    if not commas:
+    grouped = None
+    for row in rows:
+        for cell in filter(_DECIMAL_COMMA.fullmatch, row) if "," in "".join(row) else ():
+            if not _COMMA_GROUPED.fullmatch(cell):
+                return True
+            grouped = grouped or cell
+    if grouped is None:
         return False
-    if any(not _COMMA_GROUPED.fullmatch(cell) for cell in commas):
-        return True
     if any(re.fullmatch(r"[+-]?[\d,]*(\.\d+|,\d{3},\d{3})", c) for row in rows for c in row):
         return False
     raise ValueError(
-        f"{path}: the comma in {commas[0]!r} may mark decimals or thousands; save numbers with a "
+        f"{path}: the comma in {grouped!r} may mark decimals or thousands; save numbers with a "
         "decimal point and no thousands separator, or as xlsx"
     )

@@ -3,6 +3,7 @@
 import os
 import re
 import warnings
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from rs_gym.arrays import Floats
 from rs_gym.atomic import PathLike
 from rs_gym.sheets import MAX_CELLS, Sheet, first_table_row, read_sheet
 
+_CELLS_AT_ONCE = 1000
 _REPLICATION = re.compile(
     r"(rep(lication)?|run|seed|trial|iteration|sample|row|index)s?[ _.]*(id|no|nr|number|#)?\.?"
     r"|id|no\.?|#|unnamed: 0",
@@ -96,7 +98,7 @@ def _remark_columns(sheet: Sheet, first: int) -> set[int]:
         column
         for column, name in enumerate(sheet.rows[first])
         if _REMARKS.fullmatch(name)
-        and not _holds_samples([sheet.number(row[column]) for row in sheet.rows[first + 1 :]])
+        and not _holds_samples(sheet.numbers([row[column] for row in sheet.rows[first + 1 :]]))
     }
 
 
@@ -105,8 +107,7 @@ def _holds_samples(numbers: list[Any]) -> bool:
 
 
 def _looks_like_header(sheet: Sheet, first: int) -> bool:
-    top = [sheet.number(cell) for cell in sheet.rows[first]]
-    below = [[sheet.number(cell) for cell in row] for row in sheet.rows[first + 1 : first + 51]]
+    top, *below = map(sheet.numbers, sheet.rows[first : first + 51])
     numeric = [c for c in range(len(top)) if any(row[c] is not None for row in below)]
     if texts := [c for c in numeric if top[c] is None]:
         # One mistyped number among many is an error to report, and not a header.
@@ -137,20 +138,25 @@ def _design_column(sheet: Sheet, names: list[str] | None, body: list[int]) -> in
         if names and _DESIGN.fullmatch(names[column]):
             return column
     for column in range(len(sheet.rows[0])):
+        if sheet.number(sheet.rows[body[0]][column]) is not None:
+            continue
         cells = [sheet.rows[row][column] for row in body]
-        if len(set(cells)) < len(cells) and all(sheet.number(cell) is None for cell in cells):
+        if len(set(cells)) < len(cells) and all(sheet.number(cell) is None for cell in set(cells)):
             return column
     return None
 
 
-def _values(sheet: Sheet, body: list[int], columns: list[int]) -> Floats:
-    values = np.empty((len(body), len(columns)))
-    for index, row in enumerate(body):
-        cells = [sheet.rows[row][column] for column in columns]
-        numbers = list(map(sheet.number, cells))
+def _values(sheet: Sheet, body: list[int], columns: slice) -> Floats:
+    values = np.empty((len(body), len(sheet.rows[0][columns])))
+    at_once = max(_CELLS_AT_ONCE // values.shape[1], 1)
+    for start in range(0, len(body), at_once):
+        rows = body[start : start + at_once]
+        cells = [cell for row in rows for cell in sheet.rows[row][columns]]
+        numbers = sheet.numbers(cells)
         if None in numbers:
-            raise sheet.error(row, f"{cells[numbers.index(None)]!r} is not a number")
-        values[index] = numbers
+            wrong = numbers.index(None)
+            raise sheet.error(rows[wrong // values.shape[1]], f"{cells[wrong]!r} is not a number")
+        values[start : start + at_once] = np.array(numbers).reshape(len(rows), -1)
     return values
 
 
@@ -165,7 +171,7 @@ def _read_long(sheet: Sheet, names: list[str] | None, body: list[int], design: i
             f"headed 'replication' or 'seed'; found {len(outputs)} columns of outputs. A wide "
             "table has a column for each design",
         )
-    values = _values(sheet, body, outputs)[:, 0]
+    values = _values(sheet, body, slice(outputs[0], outputs[0] + 1))[:, 0]
     numbering = [column for column in numbering if names and names[column]][:1]
 
     # Equal replication numbers share a row, as their random numbers may be common.
@@ -197,6 +203,8 @@ def _read_wide(sheet: Sheet, names: list[str] | None, body: list[int]) -> Table:
         labelled or (names and (not names[0] or _REPLICATION.fullmatch(names[0])))
     ):
         body = [row for row in body if not _SUMMARY.fullmatch(sheet.rows[row][0])]
+        if not body:
+            raise ValueError(f"{sheet.path} has only summaries, and no replications")
         if labelled and not all(
             re.match(r"rep|run|seed|trial|r\d", x, re.I) or _SUMMARY.fullmatch(x) for x in labels
         ):
@@ -204,7 +212,7 @@ def _read_wide(sheet: Sheet, names: list[str] | None, body: list[int]) -> Table:
                 body[0], f"{labels[0]!r} seems to name a design: put each design in a column"
             )
         columns = columns[1:]
-    values = _values(sheet, body, columns)
+    values = _values(sheet, body, slice(columns[0], None))
     if not (empty := np.isnan(values).all(axis=1)).all():
         values = values[~empty]
     counts_up = values[0, 0] in (0, 1) and (np.diff(values[:, 0]) == 1).all()
@@ -214,7 +222,7 @@ def _read_wide(sheet: Sheet, names: list[str] | None, body: list[int]) -> Table:
         )
     kept = None if names is None else [names[column] or str(column) for column in columns]
     if kept and len(set(kept)) < len(kept):
-        twice = next(name for name in kept if kept.count(name) > 1)
+        twice = Counter(kept).most_common(1)[0][0]
         raise ValueError(f"{sheet.path}: two designs are named {twice!r}")
     rows, designs = _inside_padding(sheet, values)
     return Table(values[rows, designs], (kept and tuple(kept[designs])) or None)

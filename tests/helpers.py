@@ -73,6 +73,11 @@ def wait_until(condition, seconds=120):
         time.sleep(0.01)
 
 
+def full_disk(descriptor):
+    """Stands in for `os.fsync`."""
+    raise OSError("No space left on device")
+
+
 def damaged(content):
     """A strategy for `content` with a stretch replaced, or with its end cut off."""
     places = st.integers(0, len(content) - 1)

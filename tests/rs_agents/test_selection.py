@@ -1,9 +1,11 @@
 import csv
+import itertools
 import os
 import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -12,9 +14,20 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from helpers import CHILD_ENV, PROCEDURES, RULES, STORED, damaged, logged, normal, wait_until
+from helpers import (
+    CHILD_ENV,
+    PROCEDURES,
+    RULES,
+    STORED,
+    damaged,
+    full_disk,
+    logged,
+    normal,
+    wait_until,
+)
 from rs_agents import Selector, select_best
-from rs_gym import SimulatorError, make_scenario
+from rs_agents.procedures.halving import Halving
+from rs_gym import SimulatorError, Table, make_scenario
 from rs_train import compare
 
 DESIGNS = [0.0, 0.25, 0.5, 1.5, 0.75]
@@ -206,6 +219,53 @@ def test_earlier_replications_count():
     assert choice.means[0] > 10
 
 
+@pytest.mark.parametrize(
+    ("designs", "names", "means"),
+    [
+        (["low", "mid", "high"], ["High", "low", "mid"], [20, 30, 10]),
+        ([4, 5, 6], ["6.0", "4", "5"], [20, 30, 10]),
+        ([{"beds": 3, "name": n} for n in "abc"], ["c", "a", "b"], [20, 30, 10]),
+        (["low", "mid", "high"], ["3", "1", "2"], [20, 30, 10]),
+        (["low", "mid", "high"], ["x", "y", "z"], [10, 20, 30]),
+        ([1, 2, 3], ["0", "1", "2"], [10, 20, 30]),
+        (["a", "new", "c", "b"], ["a", "b", "c"], [10, np.nan, 30, 20]),
+    ],
+)
+def test_a_tables_columns_go_to_the_designs_that_they_name(designs, names, means):
+    table = Table(np.array([[9.0, 19, 29], [11, 21, 31]]), tuple(names))
+    np.testing.assert_equal(Selector(designs, 20, replications=table).result().means, means)
+
+
+@pytest.mark.parametrize(
+    ("designs", "names", "message"),
+    [
+        (["low", "high"], ("hihg", "low"), "'hihg' is not one"),
+        ([1, 0], ("0", "1"), "places or their names"),
+        ("abc", ("x", "y"), "2 columns for 3 designs"),
+    ],
+)
+def test_columns_that_may_belong_to_other_designs_are_refused(designs, names, message):
+    with pytest.raises(ValueError, match=message):
+        Selector(list(designs), 20, replications=Table(np.eye(2), names))
+
+
+def test_results_are_taken_in_once_for_each_plan_and_not_for_each_run():
+    sizes = []
+
+    class Counting(Halving):
+        def tell(self, alternatives, samples, replications=None):
+            sizes.append(len(samples))
+
+    select_best(normal, range(64), 1000, agent=Counting(Selector(range(64), 1000).problem))
+    assert (sum(sizes), len(sizes)) == (1000, 1 + 6)  # the warm-up, and the rounds
+
+
+def test_endless_designs_are_refused(monkeypatch):
+    monkeypatch.setattr("rs_agents.selection.inputs.MAX_ALTERNATIVES", 99)
+    with pytest.raises(ValueError, match="from 1 to 99 designs"):
+        Selector(itertools.count(), 1000)
+
+
 def test_a_slow_run_does_not_idle_the_other_worker():
     others, lock = [], threading.Lock()
 
@@ -271,19 +331,56 @@ def test_another_studys_journal_is_refused(tmp_path, change):
 
 
 def test_a_journal_has_one_writer_and_survives_a_full_disk(tmp_path, monkeypatch):
-    def full(descriptor):
-        raise OSError("No space left on device")
-
     with Selector(DESIGNS, 20, journal=tmp_path / "j") as selector:
         with pytest.raises(ValueError, match="in use"):
             Selector(DESIGNS, 20, journal=tmp_path / "j")
         with monkeypatch.context() as patch:
-            patch.setattr(os, "fsync", full)
+            patch.setattr(os, "fsync", full_disk)
             with pytest.raises(OSError, match="No space"):
                 selector.tell(selector.ask(), 1.0)
         selector.tell(selector.ask(), 2.0)
     with Selector(DESIGNS, 20, journal=tmp_path / "j") as again:
         assert again.spent == 2
+
+
+def test_a_run_goes_on_after_the_disk_was_full(tmp_path, monkeypatch):
+    simulate = Recorder()
+    with monkeypatch.context() as patch:
+        selector = Selector(DESIGNS, 20, journal=tmp_path / "j")
+        patch.setattr(os, "fsync", full_disk)
+        with pytest.raises(OSError, match="No space"):
+            selector.run(lambda *run: time.sleep(0.06) or simulate(*run))
+    selector.run(simulate)
+    assert len(simulate.calls) == Selector(DESIGNS, 20, journal=tmp_path / "j").spent == 20
+
+
+def test_each_slow_run_is_synced_and_quick_ones_by_the_end(tmp_path, monkeypatch):
+    path, synced = tmp_path / "j", []
+    selector = Selector(DESIGNS, 12, journal=path)
+    monkeypatch.setattr(os, "fsync", lambda _: synced.append(path.read_text().count("\n") - 1))
+    selector.run(lambda *run: time.sleep(0.06 * (selector.spent < 3)) or 1.0)
+    assert (synced[:3], synced[-1]) == ([1, 2, 3], 12)
+    assert len(synced) < 12
+
+
+def test_a_run_does_not_go_on_over_another_runs_lines(tmp_path):
+    first = Selector(DESIGNS, 20, journal=tmp_path / "j", simulator="normal")
+    first.close()
+    select_best(normal, DESIGNS, 20, journal=tmp_path / "j")
+    with pytest.raises(ValueError, match="another run has changed"):
+        first.tell(first.ask(), 1.0)
+    assert (tmp_path / "j").read_text().count("\n") == 21
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("[0, 50, 123, 1.0]", "another run's seed"), (None, "two lines"), ("[0, 1", "line 22")],
+)
+def test_a_wrong_line_in_a_journal_is_named(tmp_path, line, message):
+    lines = (STORED / "v1.journal").read_text().splitlines()
+    (tmp_path / "j").write_text("\n".join([*lines, line or lines[5], ""]))
+    with pytest.raises(ValueError, match=message):
+        select_best(normal, DESIGNS, 30, journal=tmp_path / "j")
 
 
 def test_a_version_1_journal_opens_whole(tmp_path):

@@ -1,11 +1,13 @@
 import os
+import zipfile
 
 import numpy as np
 import openpyxl
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
-from helpers import damaged
+from helpers import damaged, full_disk
 from rs_gym import read_table, sheets
 from rs_gym.atomic import write_atomically
 
@@ -82,6 +84,8 @@ def test_padding_is_left_out_but_a_design_of_zeros_is_real(read):
         ("a,b\n1,2\n3,4o\n", "line 3: '4o' is not a number"),
         ("a,b\n1,inf\n", "must be finite"),
         ("a,b\n1,\n2,\n", "design 'b' has no replications"),
+        ("run,a\nmean,2\n", "only summaries"),
+        ("a,b\n" + "1,2\n" * 700 + "3,1_0\n", "line 702: '1_0' is not a number"),
         ("a,a\n1,2\n", "two designs are named 'a'"),
         ("a;b\n1,200;3,400\n", "decimals or thousands"),
         ("1,2,3\n4,7,1\n", "--header or --no-header"),
@@ -95,9 +99,32 @@ def test_what_is_wrong_or_ambiguous_is_named(read, content, message):
 
 def test_a_file_over_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "big.csv").open("wb") as file:
-        file.truncate(sheets.MAX_FILE_BYTES + 1)
+        file.truncate(sheets.MAX_FILE_MIB * 2**20 + 1)
     with pytest.raises(ValueError, match="larger than the limit"):
         read_table(tmp_path / "big.csv")
+
+
+@pytest.mark.parametrize("text", ["1\n" * 101, "1\r" * 101, "1 " * 101, "1,2\n" * 51])
+def test_too_many_cells_are_refused_before_they_are_parsed(read, monkeypatch, text):
+    monkeypatch.setattr(sheets, "MAX_CELLS", 100)
+    assert read("1.5      2.5\n" * 45).values.size == 90
+    monkeypatch.delattr(sheets.csv, "reader")
+    with pytest.raises(ValueError, match="limit of 100 cells"):
+        read(text)
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(sheets, "MAX_FILE_MIB", 1)
+    with zipfile.ZipFile(tmp_path / "t.xlsx", "w", zipfile.ZIP_DEFLATED) as file:
+        file.writestr("xl/sharedStrings.xml", " " * 2**21)
+    with pytest.raises(ValueError, match="unpacks to more than the limit"):
+        read_table(tmp_path / "t.xlsx")
+
+
+@given(st.lists(st.text("01.,_-e na", max_size=5).map(str.strip), max_size=4), st.booleans())
+def test_the_quick_way_to_read_numbers_agrees_with_the_careful_one(cells, decimal_comma):
+    sheet = sheets.Sheet("", [], [], decimal_comma)
+    np.testing.assert_equal(sheet.numbers(cells), [sheet.number(cell) for cell in cells])
 
 
 @given(content=damaged(CLEAN.encode()) | damaged(b"design,y\na,1\nb,2\na,3\nb,4\n"))
@@ -109,11 +136,8 @@ def test_a_damaged_file_gives_a_table_or_names_the_cause(read, content):
 
 
 def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
-    def full(descriptor):
-        raise OSError("No space left on device")
-
     write_atomically(tmp_path / "f", b"earlier")
-    monkeypatch.setattr(os, "fsync", full)
+    monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(OSError, match="No space"):
         write_atomically(tmp_path / "f", b"later")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"earlier"]

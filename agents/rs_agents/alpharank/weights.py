@@ -14,11 +14,12 @@ import safetensors.numpy
 from rs_agents.alpharank.network import Network
 from rs_agents.alpharank.paper import PaperNetwork
 from rs_agents.alpharank.shared import SharedNetwork
+from rs_gym import checks
 from rs_gym.arrays import Floats
 from rs_gym.atomic import PathLike, write_atomically
 
 SHIPPED = Path(__file__).with_name("shipped")
-MAX_FILE_BYTES = 256 * 2**20
+MAX_FILE_MIB = 256
 _FORMAT, _VERSION = "rs-gym alpharank weights", 1
 _NETWORKS: dict[str, Any] = {network.kind: network for network in (SharedNetwork, PaperNetwork)}
 
@@ -69,8 +70,7 @@ def load_arrays(path: PathLike, kind: str, version: int) -> tuple[dict[str, Any]
     """The arrays and header of a file of this kind, checked against its checksum."""
     if not Path(path).is_file():
         raise FileNotFoundError(f"there is no file of {kind} at {path}")
-    if Path(path).stat().st_size > MAX_FILE_BYTES:
-        raise ValueError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+    checks.file_size(path, MAX_FILE_MIB)
     try:
         with safetensors.safe_open(path, "numpy") as file:
             metadata = file.metadata() or {}

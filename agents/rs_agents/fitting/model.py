@@ -41,7 +41,8 @@ class Fit:
             counts.T.copy(), means.T.copy(), variances.T.copy(), (counts > 0).T.copy(), noise_var.T
         )
         noise_var = np.ascontiguousarray(noise_var)
-        centres, evidence = _evidence(counts, means, noise_var, _SPREADS)
+        origins = means[np.arange(len(means)), counts.argmax(axis=1)]
+        centres, evidence = _evidence(counts, means, origins, noise_var, _SPREADS)
         weights = np.exp(evidence - evidence.max(axis=1, keepdims=True))
         return cls(
             counts, means, noise_var, correlation, centres, weights / weights.sum(1)[:, None]
@@ -98,14 +99,18 @@ class Fit:
 
 @kernel
 def _evidence(
-    counts: Floats, means: Floats, noise: Floats, spreads: Floats
+    counts: Floats, means: Floats, origins: Floats, noise: Floats, spreads: Floats
 ) -> tuple[Floats, Floats]:
-    """For each κ: the best centre, and the means' log likelihood with the centre integrated out."""
-    centres, evidence = np.zeros((2, len(counts), spreads.size))
-    precision, total, squares, logs = np.empty((4, spreads.size))
-    for e in range(len(counts)):
-        precision[:], total[:], squares[:], logs[:] = 1e-300, 0.0, 0.0, 0.0
-        origin = means[e, counts[e].argmax()]
+    """For each κ: the best centre, and the means' log likelihood with the centre integrated out.
+
+    Means are measured from `origins`, one of their own, so that a large shift loses no digits.
+    """
+    n_episodes, n_spreads = len(counts), spreads.size
+    centres, evidence = np.zeros((n_episodes, n_spreads)), np.zeros((n_episodes, n_spreads))
+    for e in range(n_episodes):
+        precision, total = np.zeros(n_spreads), np.zeros(n_spreads)
+        squares, logs = np.zeros(n_spreads), np.zeros(n_spreads)
+        origin = origins[e]
         for i in range(counts.shape[1]):
             if counts[e, i] > 0:
                 x, error, inverse = means[e, i] - origin, 1 / counts[e, i], 1 / noise[e, i]
@@ -115,6 +120,9 @@ def _evidence(
                     total[g] += weight * x
                     squares[g] += weight * x * x
                     logs[g] += log(spreads[g] + error)
-        centres[e] = origin + total / precision
-        evidence[e] = -0.5 * (squares - total * (total / precision) + logs + np.log(precision))
+        for g in range(n_spreads):
+            precision[g] += 1e-300
+            shift = total[g] / precision[g]
+            centres[e, g] = origin + shift
+            evidence[e, g] = -0.5 * (squares[g] - total[g] * shift + logs[g] + log(precision[g]))
     return centres, evidence

@@ -33,6 +33,8 @@ def paired_statistics(log: SampleLog) -> Paired:
     return Paired(counts, means, variances, _fit(*logged, counts, means, variances))
 
 
+# These kernels spell out loops that numpy has functions for, since numba takes seconds to compile
+# those, and every new user of `select_best` would wait for it.
 @kernel
 def _fit(
     alternatives: Ints,
@@ -43,59 +45,65 @@ def _fit(
     means: Floats,
     variances: Floats,
 ) -> Floats:
-    correlation = np.zeros(lengths.size)
+    correlation, n_alternatives = np.zeros(lengths.size), counts.shape[1]
     for e in range(lengths.size):
-        n = lengths[e]
-        if n:
-            order, ends, ks, ys = _grouped(
-                alternatives[e, :n], replications[e], samples[e], counts[e]
-            )
-            correlation[e] = _correlation(ends, ks, ys)
-            _correct(order, ends, ks, ys, correlation[e], means[e], variances[e])
+        sizes, shortfalls = np.zeros(n_alternatives, np.int64), np.zeros(n_alternatives)
+        n_replications = 0
+        for t in range(lengths[e]):
+            sizes[alternatives[e, t]] += 1
+            shortfalls[alternatives[e, t]] -= samples[e, t]
+            n_replications = max(n_replications, replications[e, t] + 1)
+
+        # Alternative i's replication numbers and samples are ks and ys, from starts[i] on.
+        starts, ends = np.zeros(n_alternatives, np.int64), np.zeros(n_alternatives, np.int64)
+        everyone, filled = np.zeros(n_alternatives, np.int64), 0
+        for i in range(n_alternatives):
+            everyone[i], starts[i], ends[i], counts[e, i] = i, filled, filled, sizes[i]
+            filled += sizes[i]
+        ks, ys = np.zeros(filled, np.int64), np.zeros(filled)
+        for t in range(filled):
+            place = ends[alternatives[e, t]]
+            ks[place], ys[place] = replications[e, t], samples[e, t]
+            ends[alternatives[e, t]] += 1
+
+        order = _most_sampled_first(everyone, sizes)
+        rho = correlation[e] = _correlation(order, starts, ends, ks, ys, n_replications)
+        if rho > 0:  # best first, so that contenders correct each other before wild designs do
+            order = _most_sampled_first(np.argsort(shortfalls, kind="mergesort"), sizes)
+        _correct(order, starts, ends, ks, ys, n_replications, rho, means[e], variances[e])
     return correlation
 
 
 @kernel
-def _grouped(
-    alternatives: Ints, replications: Ints, samples: Floats, counts: Floats
-) -> tuple[Ints, Ints, Ints, Floats]:
-    """Alternatives by falling count, where each one's samples end, and the samples so ordered."""
-    for i in alternatives:
-        counts[i] += 1
-    # A counting sort, because there may be a million alternatives.
-    most = int(counts.max())
-    places = np.zeros(most + 2, np.int64)
-    for count in counts:
-        places[most - int(count) + 1] += 1
-    places = places.cumsum()
-    order = np.empty(counts.size, np.int64)
-    for i in range(counts.size):
-        order[places[most - int(counts[i])]] = i
-        places[most - int(counts[i])] += 1
-
-    ends, next_place = np.zeros(counts.size + 1, np.int64), np.empty(counts.size, np.int64)
-    for j in range(counts.size):
-        next_place[order[j]] = ends[j]
-        ends[j + 1] = ends[j] + int(counts[order[j]])
-    ks, ys = np.empty(alternatives.size, np.int64), np.empty(alternatives.size)
-    for t in range(alternatives.size):
-        place = next_place[alternatives[t]]
-        ks[place], ys[place] = replications[t], samples[t]
-        next_place[alternatives[t]] += 1
-    return order, ends, ks, ys
+def _most_sampled_first(order: Ints, sizes: Ints) -> Ints:
+    """A stable counting sort, because there may be a million alternatives."""
+    most = 0
+    for size in sizes:
+        most = max(most, size)
+    places, ordered = np.zeros(most + 2, np.int64), np.zeros(order.size, np.int64)
+    for size in sizes:
+        places[most - size + 1] += 1
+    for fewer in range(1, most + 2):
+        places[fewer] += places[fewer - 1]
+    for i in order:
+        ordered[places[most - sizes[i]]] = i
+        places[most - sizes[i]] += 1
+    return ordered
 
 
 @kernel
-def _correlation(ends: Ints, ks: Ints, ys: Floats) -> float:
+def _correlation(
+    order: Ints, starts: Ints, ends: Ints, ks: Ints, ys: Floats, n_replications: int
+) -> float:
     """ρ from each alternative's covariance with, and distance from, the mean of those before it.
 
     Each is scaled by its own variance, so that a few wild designs do not decide. One standard error
     is taken off, so that independent samples seldom get a correction.
     """
-    totals, seen = np.zeros(ks.max() + 1), np.zeros(ks.max() + 1)
+    totals, seen = np.zeros(n_replications), np.zeros(n_replications)
     shared = own = null_variance = 0.0
-    for j in range(ends.size - 1):
-        first, last = ends[j], ends[j + 1]
+    for i in order:
+        first, last = starts[i], ends[i]
         n = sum_y = sum_a = yy = aa = ya = inflation = 0.0
         for t in range(first, last):
             if seen[ks[t]]:
@@ -111,7 +119,8 @@ def _correlation(ends: Ints, ks: Ints, ys: Floats) -> float:
                 own += weight * max(yy + aa - 2 * ya, 0.0) * n / inflation
                 null_variance += (weight * yy) * (weight * aa) / (n - 1)
         if n == 0:
-            n, sum_y = max(last - first, 1), (ys[first:last] - ys[min(first, ys.size - 1)]).sum()
+            for t in range(first, last):
+                n, sum_y = n + 1, sum_y + (ys[t] - ys[first])
         for t in range(first, last):
             totals[ks[t]] += ys[t] - ys[first] - (sum_y - sum_a) / n
             seen[ks[t]] += 1
@@ -121,12 +130,19 @@ def _correlation(ends: Ints, ks: Ints, ys: Floats) -> float:
 
 @kernel
 def _correct(
-    order: Ints, ends: Ints, ks: Ints, ys: Floats, rho: float, means: Floats, variances: Floats
+    order: Ints,
+    starts: Ints,
+    ends: Ints,
+    ks: Ints,
+    ys: Floats,
+    n_replications: int,
+    rho: float,
+    means: Floats,
+    variances: Floats,
 ) -> None:
-    totals, seen = np.zeros(ks.max() + 1), np.zeros(ks.max() + 1)
-    turns = _best_first_among_equal_counts(ends, ys) if rho > 0 else np.arange(order.size)
-    for j in turns:
-        first, last = ends[j], ends[j + 1]
+    totals, seen = np.zeros(n_replications), np.zeros(n_replications)
+    for i in order:
+        first, last = starts[i], ends[i]
         if first == last:
             break
         total = squares = inflation = 0.0
@@ -136,22 +152,12 @@ def _correct(
             total, squares = total + corrected, squares + corrected * corrected
             inflation += 1 + gain  # the error in the estimate of cₖ
         n = last - first
-        means[order[j]] = ys[first] + total / n
-        variances[order[j]] = max(squares - total**2 / n, 0.0) / max(n - 1, 1) * n / inflation
+        means[i] = ys[first] + total / n
+        variances[i] = max(squares - total**2 / n, 0.0) / max(n - 1, 1) * n / inflation
         for t in range(first, last):
             totals[ks[t]] += ys[t] - ys[first] - total / n
             seen[ks[t]] += 1
     # The first had none before it. Its distance from the second is half its own.
     if order.size > 1:
-        top, second = order[turns[0]], order[turns[1]]
+        top, second = order[0], order[1]
         variances[top] += rho * (variances[second] - variances[top])
-
-
-@kernel
-def _best_first_among_equal_counts(ends: Ints, ys: Floats) -> Ints:
-    """So that contenders are corrected by each other, and not by wild designs far behind."""
-    totals = np.zeros(ends.size - 1)
-    for j in range(totals.size):
-        totals[j] = ys[ends[j] : ends[j + 1]].sum()
-    by_total = np.argsort(-totals, kind="mergesort")
-    return by_total[np.argsort((ends[:-1] - ends[1:])[by_total], kind="mergesort")]

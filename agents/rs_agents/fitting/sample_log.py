@@ -26,13 +26,13 @@ class SampleLog:
             self.replications = np.pad(self.replications, more)
             self.samples = np.pad(self.samples, more)
         if replications is None:
-            replications = number_in_order(alternatives, self._counts)
+            replications = _number_in_order(alternatives, self._counts)
         log = (self.alternatives, self.replications, self.samples, self.lengths)
         self._most = _append(alternatives, replications, samples, *log)
 
 
 @kernel
-def number_in_order(alternatives: Ints, counts: Ints) -> Ints:
+def _number_in_order(alternatives: Ints, counts: Ints) -> Ints:
     """Each sample's number among its alternative's, going on from `counts`, which it advances."""
     numbers = np.zeros(alternatives.shape, np.int64)
     for k in range(alternatives.shape[0]):
@@ -54,6 +54,7 @@ def _append(
     logged_samples: Floats,
     lengths: Ints,
 ) -> int:
+    longest = 0
     for e in range(alternatives.shape[1]):
         for k in range(alternatives.shape[0]):
             if alternatives[k, e] >= 0:
@@ -61,4 +62,5 @@ def _append(
                 logged_replications[e, lengths[e]] = replications[k, e]
                 logged_samples[e, lengths[e]] = samples[k, e]
                 lengths[e] += 1
-    return lengths.max()
+        longest = max(longest, lengths[e])
+    return longest

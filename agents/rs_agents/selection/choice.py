@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rs_agents.output import csv_bytes, design_label, literal, save_figure, text_table
-from rs_agents.selection.study import Study
+from rs_agents.selection.planner import Planner
 from rs_gym.arrays import Floats, Ints
 from rs_gym.atomic import PathLike, write_atomically
 
@@ -155,9 +155,10 @@ def _with_error(value: float, error: float) -> str:
     return f"{value:.{max(digits, 3)}g} ± {float(f'{error:.2g}'):g}"
 
 
-def make_choice(study: Study, designs: Sequence[Any], delta: float) -> Choice:
-    index, confidence, fit = study.judge()
-    inside, belief = study.alternatives, study.belief
+def make_choice(planner: Planner, designs: Sequence[Any]) -> Choice:
+    index, confidence, fit = planner.judge()
+    sign, delta = planner.settings.sign, planner.settings.delta
+    inside, belief = planner.alternatives, planner.belief
     counts = belief.counts[0, inside].astype(np.int64)
     variances = np.where(counts > 1, belief.sample_var[0, inside], np.nan)
 
@@ -166,7 +167,7 @@ def make_choice(study: Study, designs: Sequence[Any], delta: float) -> Choice:
     gaps = np.where(counts > 0, estimates[index] - estimates, np.nan)
     gap_stderrs = np.where(counts > 0, np.sqrt(errors + errors[index]), np.nan)
     gap_stderrs[index] = 0.0
-    tied = _tied_with(study, index)
+    tied = _tied_with(planner, index)
     gaps[tied] = gap_stderrs[tied] = 0.0
     contending = ~(gaps + delta > _CONTENTION * gap_stderrs)
     contending[tied], contending[index] = True, False
@@ -175,23 +176,23 @@ def make_choice(study: Study, designs: Sequence[Any], delta: float) -> Choice:
         designs=designs,
         index=index,
         confidence=confidence,
-        means=np.where(counts > 0, study.sign * belief.sample_mean[0, inside] + 0.0, np.nan),
+        means=np.where(counts > 0, sign * belief.sample_mean[0, inside] + 0.0, np.nan),
         stderrs=np.sqrt(variances / np.maximum(counts, 1)),
         counts=counts,
         gaps=gaps,
         gap_stderrs=gap_stderrs,
         in_contention=np.append(index, rivals[np.argsort(gaps[rivals], kind="stable")]),
         tied=tied,
-        minimize=study.sign < 0,
+        minimize=sign < 0,
         delta=delta,
     )
 
 
-def _tied_with(study: Study, index: int) -> Ints:
-    (indices, replications), outputs = study.finished_runs()
+def _tied_with(planner: Planner, index: int) -> Ints:
+    indices, replications, outputs = planner.results.since()
     reference = np.full(replications.max() + 1, np.nan)
     reference[replications[indices == index]] = outputs[indices == index]
-    n = study.problem.n_alternatives
+    n = planner.problem.n_alternatives
     shared = np.bincount(indices, ~np.isnan(reference[replications]), n)
     equal = np.bincount(indices, reference[replications] == outputs, n)
     return np.flatnonzero((equal == shared) & (shared > 1) & (np.arange(n) != index))

@@ -1,87 +1,46 @@
 """A journal: a line of JSON that describes the study, then a line for each finished run."""
 
-import hashlib
 import json
 import os
-import re
-from collections.abc import Iterable, Mapping, Sequence, Set
-from functools import partial
+from array import array
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from filelock import FileLock, Timeout
 
+from rs_agents.selection.runs import ResultList, Results, Runs, run_keys
+from rs_gym import checks
+from rs_gym.arrays import Ints
 from rs_gym.atomic import PathLike, write_atomically
-from rs_gym.checks import MAX_MAGNITUDE
 
-MAX_FILE_BYTES = 2**31
+MAX_FILE_MIB = 8192  # more than the lines of the largest budget
+_LONGEST_LINE = 2**20
 _FORMAT, _VERSION = "rs-gym journal", 1
 
-Entry = tuple[int, int, int, float]  # the design's index, the replication, its seed, the output
 
-
-def fingerprint(value: Any) -> str:
-    """A digest that is the same for equal designs in another process."""
-    return hashlib.sha256(json.dumps(_plain(value, 0)).encode()).hexdigest()
-
-
-def _plain(value: Any, depth: int) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if depth < 6:
-        if isinstance(value, Mapping):
-            return sorted(json.dumps(_plain(item, depth + 1)) for item in value.items())
-        if isinstance(value, Set):
-            return sorted(json.dumps(_plain(item, depth + 1)) for item in value)
-        if isinstance(value, Sequence):
-            return [_plain(item, depth + 1) for item in value]
-        if type(value).__repr__ is object.__repr__ and hasattr(value, "__dict__"):
-            return [type(value).__qualname__, _plain(vars(value), depth + 1)]
-    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
-
-
-def simulator_name(simulate: Any) -> str:
-    if isinstance(simulate, partial):
-        arguments = fingerprint([simulate.args, simulate.keywords])[:12]
-        return f"{simulator_name(simulate.func)} with arguments {arguments}"
-    return getattr(simulate, "__qualname__", type(simulate).__qualname__)
-
-
-def journal_bytes(study: dict[str, Any], entries: Iterable[Entry]) -> bytes:
+def write_journal(path: PathLike, study: dict[str, Any], *columns: Iterable[Any]) -> None:
     header = json.dumps({"format": _FORMAT, "version": _VERSION, **study})
-    return f"{header}\n".encode() + _lines(entries)
+    write_atomically(path, f"{header}\n".encode() + _lines(*columns))
 
 
-def _lines(entries: Iterable[Entry]) -> bytes:
-    return "".join(f"[{i}, {k}, {seed}, {value!r}]\n" for i, k, seed, value in entries).encode()
+def _lines(*columns: Iterable[Any]) -> bytes:
+    """The columns are the design's index, the replication, its seed and the output."""
+    rows = zip(*columns, strict=True)
+    return "".join(f"[{i}, {k}, {seed}, {output!r}]\n" for i, k, seed, output in rows).encode()
 
 
 class Journal:
-    """An open journal, which only one process may hold.
+    """A journal's file, which only one process may hold."""
 
-    Attributes:
-        study: What it records. Its seed is the journal's own if the caller gave none.
-        entries: The runs that it held when it was opened.
-    """
-
-    def __init__(self, path: PathLike, study: dict[str, Any], seed_was_given: bool):
-        self.path, self.study = Path(path).resolve(), study
-        self.entries: list[Entry] = []
+    def __init__(self, path: PathLike):
+        self.path = Path(path).resolve()
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self._lock = FileLock(f"{self.path}.lock", timeout=0, thread_local=False)
+        self._size = 0  # up to the end of the last whole line
+        self._unwritten, self._unsynced = b"", False
         self._acquire()
-        try:
-            if self.path.exists() and self.path.stat().st_size:
-                self._read(seed_was_given)
-            else:
-                write_atomically(self.path, journal_bytes(study, []))
-                self._size = self.path.stat().st_size
-        except BaseException:
-            self.close()
-            raise
 
     def _acquire(self) -> None:
         try:
@@ -89,13 +48,18 @@ class Journal:
         except Timeout:
             raise ValueError(f"the journal {self.path} is in use by another run") from None
 
-    def _read(self, seed_was_given: bool) -> None:
-        if self.path.stat().st_size > MAX_FILE_BYTES:
-            raise ValueError(f"{self.path} is larger than the limit of 2 GiB for a journal")
-        content = self.path.read_bytes()
-        first, *lines = content.split(b"\n")
-        header = _parse(first)
-        if not lines or not isinstance(header, dict) or header.get("format") != _FORMAT:
+    def open(self, study: dict[str, Any], seed_was_given: bool) -> tuple[int, Results, Ints]:
+        """Begin the file, or read it: the study's seed, and the runs so far with their seeds."""
+        if not self.path.exists() or not self.path.stat().st_size:
+            write_journal(self.path, study)
+        with checks.file_size(self.path, MAX_FILE_MIB).open("rb") as file:
+            seed = self._read_header(file, study, seed_was_given)
+            return seed, *self._read_runs(file, study["n_designs"])
+
+    def _read_header(self, file: BinaryIO, study: dict[str, Any], seed_was_given: bool) -> int:
+        line = file.readline(_LONGEST_LINE)
+        header, self._size = _parse(line), len(line)
+        if line[-1:] != b"\n" or not isinstance(header, dict) or header.get("format") != _FORMAT:
             raise ValueError(f"{self.path} is not an rs-gym journal; it was left as it is")
         if header.get("version") != _VERSION:
             raise ValueError(
@@ -103,61 +67,81 @@ class Journal:
                 f"version {_VERSION}: upgrade rs-gym"
             )
         if not seed_was_given and type(header.get("seed")) is int and header["seed"] >= 0:
-            self.study = {**self.study, "seed": header["seed"]}
-        if differing := [name for name, value in self.study.items() if header.get(name) != value]:
-            name = differing[0]
-            detail = (
-                ""
-                if name in ("designs", "earlier")
-                else f" ({header.get(name)!r} there, {self.study[name]!r} here)"
-            )
-            raise ValueError(
-                f"{self.path} is the journal of another study: it differs in {name}{detail}. "
-                "Use another file for this one"
-            )
+            study = {**study, "seed": header["seed"]}
+        for name, value in study.items():
+            if header.get(name) != value:
+                is_digest = name in ("designs", "earlier")
+                detail = "" if is_digest else f" ({header.get(name)!r} there, {value!r} here)"
+                raise ValueError(
+                    f"{self.path} is the journal of another study: it differs in {name}{detail}. "
+                    "Use another file for this one"
+                )
+        return study["seed"]
 
-        # Text after the last newline is a write that a kill cut short. `append` overwrites it.
-        self._size = len(content) - len(lines.pop())
-        seen = set()
-        for number, line in enumerate(lines, 2):
-            if not line.strip():
-                continue
+    def _read_runs(self, file: BinaryIO, n_designs: int) -> tuple[Results, Ints]:
+        read, seeds, number = ResultList(), array("q"), 1
+        while line := file.readline(_LONGEST_LINE):
+            number += 1
+            if line[-1:] != b"\n" and len(line) < _LONGEST_LINE:
+                break  # a write that a kill cut short, which `append` overwrites
+            self._size += len(line)
             match _parse(line):
-                case [int(i), int(k), int(seed), float(value) | int(value)] if (
-                    0 <= i < self.study["n_designs"]
-                    and 0 <= k < 2**31
-                    and abs(value) <= MAX_MAGNITUDE
-                    and (i, k) not in seen
+                case [int(i), int(k), int(seed), float(output) | int(output)] if (
+                    0 <= i < n_designs
+                    and 0 <= k < 2**31 - 1
+                    and 0 <= seed < 2**31
+                    and abs(output) <= checks.MAX_MAGNITUDE
                 ):
-                    seen.add((i, k))
-                    self.entries.append((i, k, seed, float(value)))
-                case _:
-                    raise ValueError(
-                        f"{self.path}, line {number}: damaged or repeated. Delete it to go on"
-                    )
+                    read.extend((i,), (k,), (output,))
+                    seeds.append(seed)
+                case _ if line.strip():
+                    raise ValueError(f"{self.path}, line {number}: damaged. Delete it to go on")
+        results = read.since()
+        keys = np.sort(run_keys(results.indices, results.replications))
+        if (repeated := keys[1:][keys[1:] == keys[:-1]]).size:
+            start = "[{}, {},".format(*divmod(repeated[0], 2**31))
+            raise ValueError(f"{self.path} has two lines that start {start} delete one to go on")
+        return results, np.array(seeds)
 
-    def append(self, entries: Iterable[Entry]) -> None:
-        """Return once the entries are on disk."""
+    def append(self, runs: Runs, outputs: list[float], sync: bool) -> None:
+        """If the disk is full, this raises and keeps the lines for the next call."""
+        self._unwritten += _lines(*runs, outputs)
         if not self._lock.is_locked:
-            self._acquire()
-            if self.path.read_bytes().rfind(b"\n") + 1 != self._size:
-                self.close()
-                raise ValueError(f"another run has added to {self.path}: start again from it")
-        lines = _lines(entries)
+            self._take_up_again()
+        self._write(sync)
+
+    def _take_up_again(self) -> None:
+        self._acquire()
+        with self.path.open("rb") as file:
+            file.seek(self._size - 1)
+            end = file.read(len(self._unwritten) + _LONGEST_LINE)
+        # Whole lines past our last must be our own, from a write that failed.
+        whole_lines = end[: end.rfind(b"\n") + 1]
+        if not whole_lines or not (b"\n" + self._unwritten).startswith(whole_lines):
+            self._lock.release()
+            raise ValueError(f"another run has changed {self.path}: start again from it")
+
+    def _write(self, sync: bool) -> None:
         with self.path.open("r+b") as file:
-            file.truncate(self._size)
-            file.seek(self._size)
-            file.write(lines)
+            if file.seek(0, os.SEEK_END) != self._size:
+                file.truncate(file.seek(self._size))
+            file.write(self._unwritten)
             file.flush()
-            os.fsync(file.fileno())
-        self._size += len(lines)
+            if sync:
+                os.fsync(file.fileno())
+        self._size += len(self._unwritten)
+        self._unwritten, self._unsynced = b"", not sync
 
     def close(self) -> None:
-        self._lock.release()
+        try:
+            if self._lock.is_locked and (self._unwritten or self._unsynced):
+                self._write(sync=True)
+        finally:
+            self._lock.release()
 
 
 def _parse(line: bytes) -> Any:
     try:
-        return json.loads(line)
+        return json.loads(line.decode("utf-8-sig"))
     except (ValueError, RecursionError):
         return None

@@ -1,60 +1,58 @@
-"""Making a selector's runs: here, or on an executor. No finished run is lost to an error."""
+"""Making a study's runs: here, or on an executor. No finished run is lost to an error."""
 
+import math
 import os
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rs_agents.progress import delayed_progress
-from rs_agents.selection.selector import Selector
-from rs_agents.selection.study import Runs
+from rs_agents.selection.ctrl_c import CtrlC
+from rs_agents.selection.runs import Runs
+from rs_agents.selection.study import MOST_AT_ONCE, Study
 from rs_gym import SimulatorError, checks
-from rs_gym.arrays import Floats, Ints
+from rs_gym.arrays import Ints
 from rs_gym.sources import checked_output, run_simulator
 
 _TASK_SECONDS = 0.1  # quick runs go to a worker in chunks of about this length
-_MOST_IN_BATCH = 2**18
+_SYNC_SECONDS = 0.05  # of simulation; syncing the journal more often would cost more than it saves
 
 
 class _Finished(NamedTuple):
     """A task's outputs, with NaN for runs that it did not make because of `error`."""
 
-    outputs: Floats
+    outputs: list[float]
     error: BaseException | None
     seconds: float
 
 
-def _simulate(simulate: Any, designs: list[Any], seeds: Ints, batched: bool) -> _Finished:
-    started, outputs, error = time.perf_counter(), np.empty(len(designs)), None
-    outputs.fill(np.nan)
+def _simulate(simulate: Any, designs: list[Any], seeds: Sequence[int], batched: bool) -> _Finished:
+    started, outputs, error = time.perf_counter(), [math.nan] * len(designs), None
     try:
         if batched:
-            _simulate_batch(simulate, designs, seeds, outputs)
+            _simulate_batch(simulate, designs, np.array(seeds), outputs)
         else:
-            for k, seed in enumerate(seeds.tolist()):
+            for k, seed in enumerate(seeds):
                 outputs[k] = run_simulator(simulate, designs[k], seed)
-    except (SimulatorError, KeyboardInterrupt) as raised:
+    except BaseException as raised:
         error = raised
     return _Finished(outputs, error, time.perf_counter() - started)
 
 
-def _simulate_batch(simulate: Any, designs: list[Any], seeds: Ints, outputs: Floats) -> None:
+def _simulate_batch(simulate: Any, designs: list[Any], seeds: Ints, outputs: list[float]) -> None:
     batch = f"a batch of {len(designs)} that starts with design {designs[0]!r} and seed {seeds[0]}"
     try:
         results = simulate(designs, seeds)
         array = np.asarray(results)
     except Exception as error:
         raise SimulatorError(f"the simulator raised {error!r} for {batch}") from error
-    if array.shape != outputs.shape:
+    if array.shape != (len(outputs),):
         raise SimulatorError(f"the simulator returned shape {array.shape} for {batch}")
     if array.dtype.kind in "biuf" and (np.abs(array) <= checks.MAX_MAGNITUDE).all():
-        outputs[:] = array
+        outputs[:] = array.astype(float).tolist()
         return
     errors = []
     for k, result in enumerate(results):
@@ -66,85 +64,54 @@ def _simulate_batch(simulate: Any, designs: list[Any], seeds: Ints, outputs: Flo
         raise errors[0]
 
 
-class _CtrlC:
-    """Holds Ctrl-C back while the books are being kept, so that they are never left half done."""
-
-    def __init__(self) -> None:
-        self.allowed = self._pressed = False
-
-    def _handle(self, *details: Any) -> None:
-        if self.allowed:
-            self.allowed = False
-            raise KeyboardInterrupt
-        self._pressed = True
-
-    def allow(self) -> None:
-        if self._pressed:
-            self._pressed = False
-            raise KeyboardInterrupt
-        self.allowed = True
-
-    @contextmanager
-    def installed(self) -> Iterator[None]:
-        ours = threading.current_thread() is threading.main_thread()
-        ours = ours and signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        if ours:
-            signal.signal(signal.SIGINT, self._handle)
-        try:
-            yield
-        finally:
-            if ours:
-                signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
 class _Runner:
-    def __init__(
-        self, selector: Selector, simulate: Any, batched: bool, show: Callable[[int], None]
-    ):
-        self.selector, self.simulate, self.batched, self.show = selector, simulate, batched, show
-        self.ctrl_c = _CtrlC()
+    def __init__(self, study: Study, simulate: Any, batched: bool, show: Callable[[int], None]):
+        self.study, self.simulate, self.batched, self.show = study, simulate, batched, show
+        self.planner, self.ctrl_c = study.planner, CtrlC()
+        self.tasks: dict[Future[_Finished], Runs] = {}
+        self.seconds_each = 0.0  # until a task has ended
+        self.seconds_unsynced = 0.0
 
     def _task(self, runs: Runs) -> tuple[Any, ...]:
-        designs = self.selector.designs
-        chosen = [designs[index] for index in runs.indices.tolist()]
-        return self.simulate, chosen, self.selector.seeds(runs), self.batched
+        designs = self.study.designs
+        return self.simulate, [designs[index] for index in runs.indices], runs.seeds, self.batched
 
     def _settle(self, runs: Runs, finished: _Finished) -> None:
-        outputs = finished.outputs
-        if finished.error is not None:
-            made = ~np.isnan(outputs)
-            self.selector.give_back(runs.part(~made))
-            runs, outputs = runs.part(made), outputs[made]
-        if len(outputs):
-            self.selector.tell_runs(runs, outputs)
-            self.show(self.selector.spent)
-        if finished.error is not None:
-            raise finished.error
+        outputs, error, seconds = finished
+        if error is not None:
+            self.planner.give_back(runs.where(map(math.isnan, outputs)))
+            runs = runs.where(map(math.isfinite, outputs))
+            outputs = list(filter(math.isfinite, outputs))
+        if outputs:
+            sync = self.seconds_unsynced + seconds > _SYNC_SECONDS
+            self.seconds_unsynced = 0.0 if sync else self.seconds_unsynced + seconds
+            self.study.record(runs, outputs, sync)
+            self.show(self.planner.told)
+        if error is not None:
+            raise error
 
     def run_here(self) -> None:
-        most = _MOST_IN_BATCH if self.batched else 1
-        while len((runs := self.selector.ask_runs(most)).indices):
+        most = MOST_AT_ONCE if self.batched else 1
+        while (runs := self.study.issue(most)).indices:
             try:
                 task = self._task(runs)
                 self.ctrl_c.allow()
                 finished = _simulate(*task)
                 self.ctrl_c.allowed = False
             except BaseException:
-                self.selector.give_back(runs)
+                self.planner.give_back(runs)
                 raise
             self._settle(runs, finished)
 
     def run_on(self, executor: Executor, workers: int) -> None:
         """Keep each worker on one task, so that every choice uses the latest results."""
-        self.tasks: dict[Future[_Finished], Runs] = {}
-        self.seconds_each = np.inf
         try:
             while True:
-                while len(self.tasks) < workers and len((runs := self._chunk(workers)).indices):
+                while len(self.tasks) < workers and (runs := self._chunk(workers)).indices:
                     try:
                         self.tasks[executor.submit(_simulate, *self._task(runs))] = runs
                     except BaseException:
-                        self.selector.give_back(runs)
+                        self.planner.give_back(runs)
                         raise
                 if not self.tasks:
                     return
@@ -155,14 +122,10 @@ class _Runner:
 
     def _chunk(self, workers: int) -> Runs:
         """One slow run or many quick ones; few beside the samples so far, to stay adaptive."""
-        selector = self.selector
-        known = max(selector.spent // 8, selector.problem.warm_up - selector.spent)
-        by_time = _MOST_IN_BATCH if self.batched else _TASK_SECONDS / self.seconds_each
-        wanted = int(max(min(by_time, known / workers, _MOST_IN_BATCH), 1))
-        parts = [selector.ask_runs(wanted)]
-        while len(parts[-1].indices) and (wanted := wanted - len(parts[-1].indices)):
-            parts.append(selector.ask_runs(wanted))
-        return Runs(*map(np.concatenate, zip(*parts, strict=True)))
+        told = self.planner.told
+        known = max(told // 8, self.planner.problem.warm_up - told)
+        by_time = math.inf if self.batched else _TASK_SECONDS / (self.seconds_each or math.inf)
+        return self.study.issue_many(int(max(min(by_time, known / workers, MOST_AT_ONCE), 1)))
 
     def _collect(self) -> None:
         self.ctrl_c.allow()
@@ -173,17 +136,17 @@ class _Runner:
             try:
                 finished = future.result()
             except BaseException:
-                self.selector.give_back(runs)
+                self.planner.give_back(runs)
                 raise
             latest = finished.seconds / len(runs.indices) + 1e-9
             # Slow to forget a slow run: a chunk's results reach the journal only when it ends.
-            self.seconds_each = max(latest, 0.9 * np.nan_to_num(self.seconds_each, posinf=0))
+            self.seconds_each = max(latest, 0.9 * self.seconds_each)
             self._settle(runs, finished)
 
     def _drain(self) -> None:
         """Wait for the runs that have started, since they are paid for; Ctrl-C stops waiting."""
         for future in [future for future in self.tasks if future.cancel()]:
-            self.selector.give_back(self.tasks.pop(future))
+            self.planner.give_back(self.tasks.pop(future))
         while self.tasks:
             waiting = len(self.tasks)
             try:
@@ -192,7 +155,7 @@ class _Runner:
                 if len(self.tasks) == waiting:
                     break
         for runs in self.tasks.values():
-            self.selector.give_back(runs)
+            self.planner.give_back(runs)
 
 
 def _count_workers(executor: Any) -> int:
@@ -203,7 +166,7 @@ def _count_workers(executor: Any) -> int:
 
 
 def run_all(
-    selector: Selector,
+    study: Study,
     simulate: Any,
     executor: Executor | None,
     workers: int | None,
@@ -212,8 +175,8 @@ def run_all(
 ) -> None:
     if not callable(simulate):
         raise ValueError(f"simulate must be a function of (design, seed), got {simulate!r}")
-    with delayed_progress(progress, selector.problem.budget, "simulating") as show:
-        runner = _Runner(selector, simulate, checks.flag("batched", batched), show)
+    with delayed_progress(progress, study.planner.problem.budget, "simulating") as show:
+        runner = _Runner(study, simulate, checks.flag("batched", batched), show)
         with runner.ctrl_c.installed():
             if executor is None:
                 runner.run_here()

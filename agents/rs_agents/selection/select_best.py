@@ -7,7 +7,7 @@ from typing import Any
 from rs_agents.policy import Policy
 from rs_agents.procedure import Procedure
 from rs_agents.selection.choice import Choice
-from rs_agents.selection.journal import simulator_name
+from rs_agents.selection.identity import simulator_name
 from rs_agents.selection.selector import Selector
 from rs_gym.atomic import PathLike
 

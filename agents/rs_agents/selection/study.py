@@ -1,143 +1,139 @@
-"""The bookkeeping of one selection: which runs to make next, and what they returned.
+"""One selection from start to end: it goes on from a journal, keeps it, and may stop early."""
 
-A procedure sees the designs in a seeded random order, so that their order favours none, and their
-outputs with the inside sign. Everything that crosses this class's edge is in the user's terms.
-"""
-
-import copy
-from typing import NamedTuple
+import secrets
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from rs_agents.fitting.model import Fit
-from rs_agents.fitting.sample_log import SampleLog
-from rs_agents.procedure import PolicyProcedure, Procedure
-from rs_gym import Belief, Problem
-from rs_gym.arrays import Floats, Ints
-from rs_gym.compiling import kernel
+from rs_agents.selection.identity import fingerprint
+from rs_agents.selection.journal import Journal, write_journal
+from rs_agents.selection.planner import Planner, Settings
+from rs_agents.selection.runs import Results, Runs, run_keys
+from rs_gym.atomic import PathLike
 
-
-class Runs(NamedTuple):
-    """Replications of designs, by the designs' indices."""
-
-    indices: Ints
-    replications: Ints
-
-    def part(self, which: slice | np.ndarray) -> "Runs":
-        return Runs(self.indices[which], self.replications[which])
+MOST_AT_ONCE = 2**18  # runs
+_LEAST_SAMPLES_TO_STOP = 3  # a design, on average
+_CHECK_GROWTH = 1.03  # `stop_at` is checked each time the samples have grown by this factor
+# Repeated checks catch the model at its most wrong, so the odds must be this much higher.
+_STOPPING_MARGIN = 1.6
 
 
 class Study:
-    """
-    Attributes:
-        told, running: Numbers of runs. One that was given back still counts as running.
-        alternatives: The inside alternative of each of the user's indices.
-    """
+    """It trusts its arguments, which `Selector` has checked."""
 
     def __init__(
         self,
-        problem: Problem,
-        procedure: Procedure,
-        sign: float,
-        seed: int,
-        delta: float,
-        first_replication: int,
+        designs: Sequence[Any],
+        settings: Settings,
+        earlier: Results,
+        *,
+        seed: int | None,
+        simulator: str,
+        stop_at: float | None,
+        journal: PathLike | None,
     ):
-        n = problem.n_alternatives
-        self.problem, self.sign = problem, sign
-        rng = np.random.default_rng(seed)
-        self._indices = rng.permutation(n)  # the user's index of each inside alternative
-        self.alternatives = np.argsort(self._indices)
-        self._tie_break = rng.random(1)
-        self._procedure = copy.deepcopy(procedure)
-        self._procedure.delta = delta
-        self._procedure.reset(1, rng)
-        self.belief, self.log = Belief.from_problem(problem), SampleLog(1, n)
-        self.told = self.running = 0
-        self._issued = np.zeros(n, np.int64)
-        self._next_replication = np.full(n, first_replication)
-        self._queue = np.empty(0, np.int64)
-        self._given_back: list[Runs] = []
-        self._warm = False
+        self.designs, self._settings, self._earlier = designs, settings, earlier
+        self._simulator, self._stop_at = simulator, stop_at
+        self._confident, self._next_check = False, _LEAST_SAMPLES_TO_STOP * len(designs)
+        self.seed = secrets.randbits(63) if seed is None else seed
+        self._journal = None if journal is None else Journal(journal)
+        try:
+            if self._journal is None:
+                self.planner = self._new_planner()
+            else:
+                self._resume(self._journal, seed is not None)
+            self._check_confidence()
+        except BaseException:
+            self.close()
+            raise
+
+    def _new_planner(self) -> Planner:
+        return Planner(self._settings, self.seed, self._earlier)
+
+    def _resume(self, journal: Journal, seed_was_given: bool) -> None:
+        self.seed, saved, seeds = journal.open(self._description(), seed_was_given)
+        self.planner = self._new_planner()
+        wrong = np.flatnonzero(self.planner.seeds(saved.indices, saved.replications) != seeds)
+        if wrong.size:
+            start = f"[{saved.indices[wrong[0]]}, {saved.replications[wrong[0]]},"
+            raise ValueError(
+                f"{journal.path} is damaged: the line that starts {start} has another run's seed"
+            )
+        if not _replay(self.planner, saved):
+            self.planner = self._new_planner()
+            self.planner.absorb(saved)
+
+    def has_runs(self) -> bool:
+        return not self._confident and self.planner.has_runs()
 
     def issue(self, most: int) -> Runs:
-        """Up to `most` runs to make. None come when the budget is out, or the agent must wait."""
-        if self._given_back:
-            runs = self._given_back.pop()
-            if len(runs.indices) > most:
-                self._given_back.append(runs.part(slice(most, None)))
-            return runs.part(slice(most))
-        if not self._queue.size and self.told + self.running < self.problem.budget:
-            self._queue = self._plan()
-        taken, self._queue = self._queue[:most], self._queue[most:]
-        numbered = np.empty((2, taken.size), np.int64)
-        _number(taken, self._indices, self._issued, self._next_replication, numbered)
-        self.running += taken.size
-        return Runs(numbered[0], numbered[1])
+        """Up to `most` runs of one plan."""
+        return self.planner.issue(0 if self._confident else most)
 
-    def _plan(self) -> Ints:
-        procedure, belief, n0 = self._procedure, self.belief, self.problem.n0
-        if not self._warm:
-            if self._issued.min() < n0:
-                return np.concatenate([np.flatnonzero(self._issued <= k) for k in range(n0)])
-            self._warm = belief.counts.min() >= n0
-            if not self._warm:  # keep workers busy while the last warm-up runs finish
-                return self._issued.argmin(axis=0, keepdims=True)[: 0 if procedure.waits else 1]
-        running = self._issued - belief.counts if self.running else None
-        asked = procedure.ask(belief, running)
-        if isinstance(procedure, PolicyProcedure):
-            return asked[0]
-        asked = procedure.checked_requests(asked, belief)
-        return asked[asked >= 0][: self.problem.budget - self.told - self.running]
+    def issue_many(self, wanted: int) -> Runs:
+        """The same, planning further while earlier runs are still to be made."""
+        parts = [self.issue(wanted)]
+        while parts[-1].indices and (wanted := wanted - len(parts[-1].indices)):
+            parts.append(self.issue(wanted))
+        if len(parts) == 1:
+            return parts[0]
+        return Runs(*(list(chain(*columns)) for columns in zip(*parts, strict=True)))
 
-    def give_back(self, runs: Runs) -> None:
-        """Runs that were issued and not made. They are the next to be issued."""
-        if len(runs.indices):
-            self._given_back.append(runs)
+    def record(self, runs: Runs, outputs: list[float], sync: bool = True) -> None:
+        """Without `sync` the journal survives a kill, but perhaps not a power cut."""
+        self.planner.record(runs, outputs)
+        if self._journal is not None:
+            self._journal.append(runs, outputs, sync)
+        if self._stop_at is not None:
+            self._check_confidence()
 
-    def record(self, runs: Runs, outputs: Floats) -> None:
-        alternatives = self.alternatives[runs.indices][:, None]
-        samples, replications = (self.sign * outputs)[:, None], runs.replications[:, None]
-        self.belief.update(alternatives, samples)
-        self.log.add(alternatives, samples, replications)
-        self._procedure.tell(alternatives, samples, replications)
-        self.told += len(outputs)
-        self.running -= len(outputs)
+    def _check_confidence(self) -> None:
+        planner, stop_at = self.planner, self._stop_at
+        due = self._confident or planner.told >= self._next_check
+        if stop_at is not None and due and planner.belief.counts.min() >= planner.problem.n0:
+            confidence = planner.judge()[1]
+            needed = _STOPPING_MARGIN * stop_at * (1 - confidence)
+            self._confident = confidence * (1 - stop_at) >= needed
+            self._next_check = int(planner.told * _CHECK_GROWTH) + 1
 
-    def absorb(self, runs: Runs, outputs: Floats) -> None:
-        """Record runs that this study did not issue."""
-        alternatives = self.alternatives[runs.indices]
-        np.add.at(self._issued, alternatives, 1)
-        np.maximum.at(self._next_replication, alternatives, runs.replications + 1)
-        self.running += len(outputs)
-        self.record(runs, outputs)
-        least = self.told + int(np.maximum(self.problem.n0 - self._issued, 0).sum())
-        if least > self.problem.budget:
-            raise ValueError(
-                f"budget must be at least {least}: it counts the {self.told} samples already "
-                f"taken, and each design needs {self.problem.n0}; got {self.problem.budget}"
-            )
+    def save(self, path: PathLike) -> None:
+        indices, replications, outputs = self.planner.results.since(len(self._earlier.outputs))
+        columns = indices, replications, self.planner.seeds(indices, replications), outputs
+        write_journal(path, self._description(), *(column.data for column in columns))
 
-    def finished_runs(self) -> tuple[Runs, Floats]:
-        log, told = self.log, slice(self.told)
-        runs = Runs(self._indices[log.alternatives[0, told]], log.replications[0, told].astype(int))
-        return runs, self.sign * log.samples[0, told]
+    def close(self) -> None:
+        if self._journal is not None:
+            self._journal.close()
 
-    def judge(self) -> tuple[int, float, Fit]:
-        """The index of the design to select now, the confidence in it, and the fitted model."""
-        fit = Fit.of(self.log)
-        if self.belief.counts.min() > 0:
-            selected = self._procedure.select(self.belief, self._tie_break)
-        else:
-            selected = np.where(self.belief.counts > 0, fit.means, -np.inf).argmax(axis=1)
-        confidence = fit.confidence(selected, self._procedure.delta)
-        return int(self._indices[selected[0]]), float(confidence[0]), fit
+    def _description(self) -> dict[str, Any]:
+        """What makes two runs the same study. The budget and the agent may change."""
+        return {
+            "n_designs": len(self.designs),
+            "designs": fingerprint(self.designs),
+            "simulator": self._simulator,
+            "minimize": self._settings.sign < 0,
+            "seed": self.seed,
+            "common_seeds": self._settings.common_seeds,
+            "earlier": fingerprint([self._earlier[:2], self._earlier.outputs]),
+        }
 
 
-@kernel
-def _number(taken: Ints, indices: Ints, issued: Ints, next_replication: Ints, runs: Ints) -> None:
-    for k in range(taken.size):
-        i = taken[k]
-        runs[0, k], runs[1, k] = indices[i], next_replication[i]
-        issued[i] += 1
-        next_replication[i] += 1
+def _replay(planner: Planner, saved: Results) -> bool:
+    """Answer the planner from a journal, which also restores a procedure's rounds. False if it asks
+    for other runs, as it may with another budget, or if the results had come in another order."""
+    keys = run_keys(saved.indices, saved.replications)
+    order = keys.argsort()
+    keys, outputs, left = keys[order], saved.outputs[order], len(keys)
+    while left and (runs := planner.issue(MOST_AT_ONCE)).indices:
+        wanted = run_keys(runs.indices, runs.replications)
+        places = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
+        found = keys[places] == wanted
+        left -= int(found.sum())
+        if not found.all():
+            planner.record(runs.where(found), outputs[places[found]].tolist())
+            planner.give_back(runs.where(~found))
+            break
+        planner.record(runs, outputs[places].tolist())
+    return not left

@@ -1,18 +1,17 @@
 """A recipe: all the settings of one training run, as a TOML file."""
 
 import tomllib
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from rs_gym import Scenario, make_scenario
+from rs_gym import Scenario, checks, make_scenario
 from rs_gym.atomic import PathLike
 from rs_gym.family import Family
 from rs_gym.sources import DrawnMeans
 
-_MAX_FILE_BYTES = 2**20
+MAX_FILE_MIB = 1
 
 
 class _Settings(BaseModel):
@@ -119,10 +118,10 @@ def make_recipe(settings: dict[str, Any], origin: Any = "the recipe") -> Recipe:
 
 
 def read_recipe(path: PathLike) -> Recipe:
-    if Path(path).stat().st_size > _MAX_FILE_BYTES:
-        raise ValueError(f"{path} is too large for a recipe (the limit is 1 MiB)")
     try:
-        settings = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        settings = tomllib.loads(
+            checks.file_size(path, MAX_FILE_MIB).read_text(encoding="utf-8-sig")
+        )
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise ValueError(f"{path} is not a TOML file in UTF-8: {error}") from None
     return make_recipe(settings, path)

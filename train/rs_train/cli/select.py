@@ -148,7 +148,8 @@ def _advise(
 
     counts = (~np.isnan(table.values)).sum(axis=0)
     if budget is None:
-        budget = int(max(counts.sum() + n_runs, np.maximum(counts, 2).sum()))
+        warm_up = np.maximum(counts, 2).sum() + 2 * max(len(names) - len(counts), 0)
+        budget = int(max(counts.sum() + n_runs, warm_up))
     selector = Selector(names, budget, seed=seed, **settings)
     choice = selector.result()
     wanted = Counter(request.design_index for request in selector.ask(n_runs))
