@@ -8,7 +8,7 @@ from rs_gym.pcs import posterior_pcs
 
 _MOST_SHOWN = 50
 _BAR_WIDTH = 40
-_LEADER, _OTHER = "#d95f02", "#1b6ca8"
+LEADER_COLOUR, RIVAL_COLOUR = "#d95f02", "#1b6ca8"
 
 
 def _shown(
@@ -49,7 +49,7 @@ def as_image(belief: Belief, index: int, sign: float) -> np.ndarray:
     from matplotlib.figure import Figure
 
     shown, means, sds, counts, leader, title = _shown(belief, index, sign)
-    colours = np.where(shown == leader, _LEADER, _OTHER).tolist()
+    colours = np.where(shown == leader, LEADER_COLOUR, RIVAL_COLOUR).tolist()
     places = np.arange(len(shown))
     figure = Figure(figsize=(6.4, 4.8), dpi=100)
     # Fixed margins keep the axes still from frame to frame.

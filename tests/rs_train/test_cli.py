@@ -11,7 +11,7 @@ import pytest
 from helpers import STORED, python
 from rs_train import evaluate
 from rs_train.cli import main
-from rs_train.cli.simulators import read_designs
+from rs_train.cli.designs import read_designs
 
 MODEL = """
 import random, sys
@@ -106,6 +106,22 @@ def test_a_file_of_designs(tmp_path):
     path.write_text("beds,rate\ncount,per day\n30,1.5\n10,2\n")
     with pytest.raises(ValueError, match="line 2: this row has no numbers"):
         read_designs(path)
+
+
+def test_a_design_may_be_named_total(tmp_path):
+    path = tmp_path / "d.csv"
+    path.write_text("recall,share,cost\nNone,0,1\nPartial,0.5,2\nTotal,1,4\n")
+    assert read_designs(path)[-1] == {"recall": "Total", "share": 1, "cost": 4}
+    path.write_text(path.read_text().replace("4", "3"))
+    with pytest.raises(ValueError, match="line 4: this row may be a design or a row of totals"):
+        read_designs(path)
+
+
+def test_a_function_finds_the_modules_beside_its_file(run):
+    Path("lab").mkdir()
+    Path("lab/neighbour.py").write_text(MODEL)
+    Path("lab/sim.py").write_text("from neighbour import cost")
+    assert "Design 0" in run("select --designs designs.csv --function lab/sim.py:cost --budget 9")
 
 
 def test_a_failed_selection_leaves_a_journal(run):

@@ -65,7 +65,7 @@ def test_a_resumed_run_ends_with_the_same_weights(tmp_path, rounds):
     whole = train_alpharank(SHORT, tmp_path / "whole")
     with pytest.raises(Stop):
         train_alpharank(SHORT, tmp_path / "w", on_round=stop_after(rounds))
-    with pytest.raises(ValueError, match="another recipe"):
+    with pytest.raises(ValueError, match="other settings"):
         train_alpharank(SHORT.model_copy(update={"seed": 1}), tmp_path / "w")
     resumed = train_alpharank(SHORT, tmp_path / "w")
     np.testing.assert_equal(resumed.weights, whole.weights)

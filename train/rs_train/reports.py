@@ -70,7 +70,7 @@ def _rounds_as_text(result: Evaluation) -> str:
         }
         for r, (budget, kept, lost) in enumerate(result.rounds, 1)
     ]
-    bound = f"Bonferroni bound: PCS ≥ {result.bonferroni_bound:.3f}"
+    bound = f"Bonferroni bound, from these sampled rates: PCS ≥ {result.bonferroni_bound:.3f}"
     return f"\n{result.agent}, by round. {bound}\n{text_table(rows)}"
 
 

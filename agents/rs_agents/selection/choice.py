@@ -10,6 +10,7 @@ from rs_agents.output import csv_bytes, design_label, literal, save_figure, text
 from rs_agents.selection.planner import Planner
 from rs_gym.arrays import Floats, Ints
 from rs_gym.atomic import PathLike, write_atomically
+from rs_gym.rendering import LEADER_COLOUR, RIVAL_COLOUR
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -120,8 +121,8 @@ class Choice:
 
         shown = self._ranked()[:most]
         places = np.arange(len(shown))
-        palette = {"selected": "#d95f02", "": "#999999"}
-        colours = [palette.get(status, "#1b6ca8") for status in self._statuses()[shown]]
+        palette = {"selected": LEADER_COLOUR, "": "#999999"}
+        colours = [palette.get(status, RIVAL_COLOUR) for status in self._statuses()[shown]]
         figure = Figure(figsize=(9, 1.6 + 0.25 * len(shown)), dpi=120, layout="constrained")
         figure.suptitle(self._headline(), fontsize=10)
         gaps, counts = figure.subplots(1, 2, sharey=True, width_ratios=[2, 1])

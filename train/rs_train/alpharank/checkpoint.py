@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from rs_agents.alpharank.network import Network
 from rs_agents.alpharank.weights import Model, load_arrays, save_arrays
+from rs_train.resuming import check_same_recipe
 
 _FORMAT, _VERSION = "rs-gym alpharank checkpoint", 1
 
@@ -40,11 +41,7 @@ class Checkpoint:
     @classmethod
     def load(cls, path: Path, recipe: dict[str, Any], network: Network) -> Self:
         arrays, header = load_arrays(path, _FORMAT, _VERSION)
-        if header["recipe"] != recipe:
-            raise ValueError(
-                f"{path} is the checkpoint of a run with another recipe: repeat that run's "
-                "command, choose another output file, or delete the checkpoint"
-            )
+        check_same_recipe(path, header["recipe"], recipe)
 
         def group(name: str) -> dict[str, Any]:
             return {k.split("/")[1]: a for k, a in arrays.items() if k.startswith(f"{name}/")}

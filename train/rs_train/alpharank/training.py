@@ -1,6 +1,5 @@
 """The training loop: rounds of each stage, a held-out check after each, and the best one kept."""
 
-import json
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
@@ -25,6 +24,7 @@ from rs_train.alpharank.pathwise import ascend
 from rs_train.alpharank.recipe import Problems, Recipe, RolloutStage
 from rs_train.alpharank.value import fit_value
 from rs_train.held_out import HeldOut
+from rs_train.resuming import as_stored, checkpoint_path
 from rs_train.torch_setup import checked_device, one_torch_thread
 from rs_train.workers import executor_or_threads
 
@@ -52,19 +52,17 @@ def train_alpharank(
         on_round: Called with each round's entry of the learning curve.
     """
     out, device = Path(out), checked_device(device)
-    checkpoint_path = out.with_name(f"{out.name}.checkpoint")
+    checkpoint = checkpoint_path(out, overwrite)
     problems = Problems(recipe)
     model = _first_model(recipe, problems)
-    settings = json.loads(json.dumps(recipe.model_dump()))
-    if checkpoint_path.exists():
-        state = Checkpoint.load(checkpoint_path, settings, model.network)
-    elif out.exists() and not overwrite:
-        raise FileExistsError(f"{out} exists: choose another file, or pass --overwrite")
+    settings = as_stored(recipe.model_dump())
+    if checkpoint.exists():
+        state = Checkpoint.load(checkpoint, settings, model.network)
     else:
         state = Checkpoint(settings, latest=model, best=model)
 
     def save() -> Model:
-        state.save(checkpoint_path)
+        state.save(checkpoint)
         best = replace(state.best, notes={"recipe": settings, "history": state.history})
         best.save(out)
         return best
@@ -110,7 +108,7 @@ def train_alpharank(
             save()
             on_round(entry)
     best = save()
-    checkpoint_path.unlink()
+    checkpoint.unlink()
     return best
 
 

@@ -32,6 +32,7 @@ def main(arguments: list[str] | None = None) -> None:
     warnings.showwarning = _show_warning
     try:
         app(arguments, prog_name="rs-gym")
-    except (ValueError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+    except (ValueError, OSError, MemoryError) as error:
+        cause = f"out of memory. {error}" if isinstance(error, MemoryError) else error
+        print(f"error: {cause}", file=sys.stderr)
         sys.exit(2)

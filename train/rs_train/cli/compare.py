@@ -1,32 +1,27 @@
 """`rs-gym compare`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from rs_train.cli import options
+from rs_train.cli.scenario_options import with_scenario
 
 _DEFAULT_WORK = 300_000_000  # episodes x alternatives x budget
 
 
+@with_scenario()
 def compare(
+    arguments: dict[str, Any],
+    scenario: Annotated[str, Option(help="A name from `rs-gym scenarios`.")] = "high",
+    replications: Annotated[
+        Path | None, Option(help="A CSV or xlsx table to draw samples from.")
+    ] = None,
+    header: options.Header = None,
     agents: Annotated[
         str, Option(help="Specs with commas, such as kg,rollout:aoap,sb3:ppo:FILE,module:Class.")
     ] = "ea,ocba,kg,aoap,alpharank",
-    scenario: options.ScenarioName = "high",
-    n_alternatives: options.Alternatives = None,
-    budget: options.Budget = None,
-    n0: options.WarmUp = None,
-    prior_mean: options.PriorMean = None,
-    prior_var: options.PriorVar = None,
-    noise_var: options.NoiseVar = None,
-    true_means: options.TrueMeans = None,
-    true_prior_var: options.TruePriorVar = None,
-    true_noise_var: options.TrueNoiseVar = None,
-    replications: options.Replications = None,
-    header: options.Header = None,
-    minimize: options.Minimize = False,
     episodes: Annotated[
         int | None, Option(help="[default: 5,000; fewer for a large problem]")
     ] = None,
@@ -52,14 +47,14 @@ def compare(
     quiet: options.Quiet = False,
 ) -> None:
     """Compare agents on the same instances and noise."""
-    arguments = options.scenario_arguments(locals())
     from rs_agents.output import PICTURE_SUFFIXES
     from rs_agents.specs import split_specs
-    from rs_gym import checks, make_scenario
+    from rs_gym import checks, make_scenario, read_table
     from rs_train import evaluation, reports
     from rs_train.workers import executor_or_threads
 
-    world, specs = make_scenario(**arguments), split_specs(agents)
+    table = None if replications is None else read_table(replications, header=header)
+    world, specs = make_scenario(**arguments, replications=table), split_specs(agents)
     options.check_output("--out", out, reports.SUFFIXES, replications)
     options.check_output("--plot", plot, PICTURE_SUFFIXES)
     reference = 0 if baseline is None else checks.one_of("--baseline", baseline, specs)

@@ -6,39 +6,34 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from rs_train.cli import options
-
-_SHORT_GAME = {"scenario": "tight", "n_alternatives": 5, "budget": 25}
+from rs_train.cli.scenario_options import with_scenario
 
 
+@with_scenario()
 def play(
+    arguments: dict[str, Any],
     scenario: Annotated[
         str | None, Option(help="A name from `rs-gym scenarios`. [default: a short game]")
     ] = None,
-    n_alternatives: options.Alternatives = None,
-    budget: options.Budget = None,
-    n0: options.WarmUp = None,
-    prior_var: options.PriorVar = None,
-    noise_var: options.NoiseVar = None,
-    minimize: options.Minimize = False,
     agents: Annotated[str, Option(help="Policies to play against.")] = "ea,ocba,kg,alpharank",
     seed: Annotated[int | None, Option(help="The instance to play. [default: random]")] = None,
 ) -> None:
     """Allocate the samples yourself; then see the truth, and how the agents did."""
-    arguments = options.scenario_arguments(locals())
     import numpy as np
 
     from rs_agents.specs import as_policy, split_specs
     from rs_gym.env import RankSelectionEnv
 
     if scenario is None:
-        arguments = _SHORT_GAME | {"budget": 5 * (n_alternatives or 5)} | arguments
+        n = arguments.get("n_alternatives") or len(arguments.get("true_means", ())) or 5
+        arguments = {"scenario": "tight", "n_alternatives": n, "budget": 5 * n} | arguments
     env = RankSelectionEnv(render_mode="ansi", **arguments)
     policies = {spec: as_policy(spec, env.problem) for spec in split_specs(agents)}
     seed = secrets.randbelow(100_000) if seed is None else seed
 
     env.reset(seed=seed)
-    print(f"Find the {'smallest' if minimize else 'largest'} mean. The leader (*) is selected.")
+    goal = "smallest" if env.scenario.minimize else "largest"
+    print(f"Find the {goal} mean. The leader (*) is selected.")
     print("Type an alternative to sample it, 2x5 to sample 2 five times, or q to give up.")
     info = _students_turn(env)
     if info is None:

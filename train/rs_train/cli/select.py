@@ -54,15 +54,11 @@ def select(
     quiet: options.Quiet = False,
 ) -> None:
     """Find a simulator's best design; or say which design leads a table, and what to run next."""
-    from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-    from contextlib import nullcontext
-    from multiprocessing import get_context
-
     from rs_agents import Selector
     from rs_agents.output import PICTURE_SUFFIXES
     from rs_gym import read_table
-    from rs_train.cli.simulators import Command, Function, read_designs
-    from rs_train.workers import dask_executor
+    from rs_train.cli.designs import read_designs
+    from rs_train.cli.simulators import Command, Function
 
     options.check_output("--out", out, [".csv"], designs, replications, journal)
     options.check_output("--plot", plot, PICTURE_SUFFIXES)
@@ -95,16 +91,7 @@ def select(
             simulator=command or str(function),
             **settings,
         )
-        pool: Any = nullcontext()
-        if scheduler is not None:
-            pool = dask_executor(scheduler)
-        elif workers > 1:
-            pool = (
-                ThreadPoolExecutor(workers)
-                if command
-                else ProcessPoolExecutor(workers, get_context("spawn"))
-            )
-        with pool as executor:
+        with _pool(scheduler, workers, threads=command is not None) as executor:
             try:
                 choice = selector.run(simulate, executor=executor, progress=not quiet)
             except BaseException:
@@ -121,6 +108,22 @@ def select(
         choice.save(out)
     if plot is not None:
         choice.plot(plot)
+
+
+def _pool(scheduler: str | None, workers: int, threads: bool) -> Any:
+    from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+    from contextlib import nullcontext
+    from multiprocessing import get_context
+
+    from rs_train.workers import dask_executor
+
+    if scheduler is not None:
+        return dask_executor(scheduler)
+    if workers == 1:
+        return nullcontext()
+    if threads:
+        return ThreadPoolExecutor(workers)
+    return ProcessPoolExecutor(workers, get_context("spawn"))
 
 
 def _rescue(selector: Any, journal: Path | None) -> None:

@@ -1,62 +1,17 @@
-"""For `rs-gym select`: a file of designs, and a function or a command to simulate them with."""
+"""For `rs-gym select`: a function or a command to simulate designs with."""
 
 import importlib
-import math
 import re
 import runpy
 import shlex
 import shutil
 import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rs_gym.sheets import Sheet, first_table_row, read_sheet
-
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
-
-
-def read_designs(path: Path, header: bool | None = None) -> list[Any]:
-    """A design for each row: a dict if the columns have names; else a tuple, or one bare value."""
-    sheet = read_sheet(path)
-    first = first_table_row(sheet)
-    if len(sheet.rows) > first + 2 and sheet.rows[-1][0].lower() in ("total", "grand total"):
-        sheet.rows.pop()
-    top, below = sheet.rows[first], sheet.rows[first + 1 :]
-    numeric = [
-        2 * sum(_value(sheet, row[c], True) != row[c] for row in below) >= len(below)
-        for c in range(len(top))
-    ]
-    if header is None:
-        header = bool(below) and any(
-            n and sheet.number(cell) is None for n, cell in zip(numeric, top, strict=True)
-        )
-        if below and not any(numeric):
-            raise sheet.error(
-                first,
-                "this row may be a header or a design; say which with --header or --no-header",
-            )
-    if header and (len(set(top)) < len(top) or not below):
-        raise sheet.error(first, "the columns need different names, and designs below them")
-    rows = [
-        [_value(sheet, cell, n) for cell, n in zip(row, numeric, strict=True)]
-        for row in sheet.rows[first + header :]
-    ]
-    for index, row in enumerate(rows):
-        if sum(numeric) > 1 and all(isinstance(value, str) for value in row):
-            raise sheet.error(first + header + index, "this row has no numbers, unlike the others")
-    if header:
-        return [{name: value for name, value in zip(top, row, strict=True) if name} for row in rows]
-    return [tuple(row) if len(row) > 1 else row[0] for row in rows]
-
-
-def _value(sheet: Sheet, cell: str, numeric: bool) -> Any:
-    number = sheet.number(cell) if numeric else None
-    if number is None or math.isnan(number) or re.match(r"0\d", cell):  # 007 is a name
-        return cell
-    if re.fullmatch(r"[+-]?\d+", cell):
-        return int(cell)
-    return number
 
 
 class Function:
@@ -75,6 +30,8 @@ def _load(spec: str) -> Any:
     place, _, name = spec.rpartition(":")
     if not place:
         raise ValueError(f"--function must be module:name or file.py:name, got {spec!r}")
+    if place.endswith(".py"):  # as Python does for a script, so that it finds its neighbours
+        sys.path.insert(0, str(Path(place).resolve().parent))
     try:
         namespace = (
             runpy.run_path(place) if place.endswith(".py") else vars(importlib.import_module(place))

@@ -7,6 +7,7 @@ import typer
 from typer import Option
 
 from rs_train.cli import options
+from rs_train.cli.scenario_options import with_scenario
 
 # Named again here, because `--help` does not wait for `rs_agents` to import.
 SB3_ALGORITHMS = "ppo a2c dqn sac td3 ddpg qrdqn trpo ars tqc crossq maskableppo recurrentppo"
@@ -20,19 +21,13 @@ app = typer.Typer(
 
 
 @app.command()
+@with_scenario("true_means", "minimize")
 def alpharank(
+    arguments: dict[str, Any],
     scenario: Annotated[
         str | None, Option(help="A name from `rs-gym scenarios`. [default: high]")
     ] = None,
     recipe: Annotated[Path | None, Option(help="A TOML recipe, in place of a scenario.")] = None,
-    n_alternatives: options.Alternatives = None,
-    budget: options.Budget = None,
-    n0: options.WarmUp = None,
-    prior_mean: options.PriorMean = None,
-    prior_var: options.PriorVar = None,
-    noise_var: options.NoiseVar = None,
-    true_prior_var: options.TruePriorVar = None,
-    true_noise_var: options.TrueNoiseVar = None,
     network: Annotated[str | None, Option(help="shared or paper. [default: shared]")] = None,
     start_from: Annotated[str | None, Option(help="shipped, or a file of weights.")] = None,
     out: Annotated[Path, Option(help="Where the weights go.")] = Path("alpharank.safetensors"),
@@ -44,7 +39,6 @@ def alpharank(
     quiet: options.Quiet = False,
 ) -> None:
     """Train an AlphaRank network. The same command resumes a run that was stopped."""
-    arguments = options.scenario_arguments(locals())
     from rs_agents.output import PICTURE_SUFFIXES
     from rs_train.alpharank.recipe import make_recipe, read_recipe, scenario_recipe
     from rs_train.alpharank.training import train_alpharank
@@ -75,17 +69,12 @@ def alpharank(
     _finish(model.notes["history"], plot, f"alpharank:{out}")
 
 
+@with_scenario("true_means", "minimize")
 def _sb3(
-    context: typer.Context,
+    arguments: dict[str, Any],
     scenario: Annotated[str, Option(help="A name from `rs-gym scenarios`, or family.")] = "high",
-    n_alternatives: options.Alternatives = None,
-    budget: options.Budget = None,
-    n0: options.WarmUp = None,
-    prior_mean: options.PriorMean = None,
-    prior_var: options.PriorVar = None,
-    noise_var: options.NoiseVar = None,
-    true_prior_var: options.TruePriorVar = None,
-    true_noise_var: options.TrueNoiseVar = None,
+    *,
+    context: typer.Context,
     minutes: Annotated[float | None, Option(help="[default: 3, unless --steps is given]")] = None,
     steps: Annotated[int | None, Option(help="Stop after this many steps.")] = None,
     features: Annotated[bool, Option(help="Observe gaps, ranks and ratios.")] = True,
@@ -105,7 +94,6 @@ def _sb3(
     quiet: options.Quiet = False,
 ) -> None:
     """Train this SB3 algorithm. The same command resumes a run that was stopped."""
-    arguments = options.scenario_arguments(locals())
     from rs_agents.output import PICTURE_SUFFIXES
     from rs_agents.specs import parse_options
     from rs_train.sb3.recipe import SB3Recipe

@@ -1,7 +1,6 @@
 """Training one algorithm, with held-out checks and checkpoints."""
 
 import io
-import json
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +18,7 @@ from rs_agents.sb3.policy import SB3Policy, load_sb3_model
 from rs_agents.wrappers import core_of
 from rs_gym.atomic import PathLike, write_atomically
 from rs_train.held_out import HeldOut
+from rs_train.resuming import as_stored, check_same_recipe, checkpoint_path
 from rs_train.sb3.recipe import SB3Recipe
 from rs_train.torch_setup import checked_device
 
@@ -50,19 +50,16 @@ def train_sb3(
     """
     started = time.perf_counter()
     out, device = Path(out), checked_device(device)
-    checkpoint = out.with_name(f"{out.name}.checkpoint")
-    settings = json.loads(json.dumps(asdict(recipe), default=repr))
+    checkpoint = checkpoint_path(out, overwrite)
+    settings = as_stored(asdict(recipe))
     env = recipe.make_env()
     if checkpoint.exists():
         model = load_sb3_model(recipe.algorithm, checkpoint, env=env, device=device)
-        if getattr(model, "rs_training", {}).get("recipe") != settings:
-            raise ValueError(
-                f"{checkpoint} is the checkpoint of a run with other settings: repeat that run's "
-                "command, choose another output file, or delete the checkpoint"
-            )
+        stored = getattr(model, "rs_training", {})
+        if stored.get("version", 0) > _FORMAT_VERSION:
+            raise ValueError(f"{checkpoint} is from a later release: upgrade rs-gym")
+        check_same_recipe(checkpoint, stored.get("recipe"), settings)
         model.set_random_seed(recipe.seed + model.num_timesteps % 2**31)  # new episodes
-    elif out.exists() and not overwrite:
-        raise FileExistsError(f"{out} exists: choose another file, or pass --overwrite")
     else:
         model = recipe.make_model(env, device)
         model.rs_training = {"version": _FORMAT_VERSION, "recipe": settings, "history": []}
