@@ -1,5 +1,6 @@
 """A recipe: all the settings of one training run, as a TOML file."""
 
+import math
 import tomllib
 from typing import Annotated, Any, Literal
 
@@ -12,6 +13,9 @@ from rs_gym.family import Family
 from rs_gym.sources import DrawnMeans
 
 MAX_FILE_MIB = 1
+MAX_ALTERNATIVES = 1000
+MAX_RECORDED = 50_000_000  # states x alternatives in a rollout stage, at about 200 bytes each
+_USUAL_SIZE = 10  # alternatives
 
 
 class _Settings(BaseModel):
@@ -102,6 +106,21 @@ class Problems:
                 )
             if problem.steps < 1 or problem.n_alternatives < 2:
                 raise ValueError("training needs two alternatives, and a step after the warm-up")
+        sizes = [scenario.problem.n_alternatives for scenario in self.scenarios]
+        largest = max([*sizes, *(self.family.n_alternatives if self.family else ())])
+        if largest > MAX_ALTERNATIVES:
+            raise ValueError(
+                f"AlphaRank trains on up to {MAX_ALTERNATIVES:,} alternatives, got {largest:,}. "
+                "Train on one group's, such as 10 or 100, and use dcr:alpharank:FILE"
+            )
+        for stage in recipe.stages:
+            if isinstance(stage, RolloutStage) and stage.states * self._mean_size() > MAX_RECORDED:
+                most = int(MAX_RECORDED / self._mean_size())
+                raise ValueError(f"states may be at most {most:,} on problems of this size")
+
+    def _mean_size(self) -> float:
+        rng = np.random.default_rng(0)
+        return float(np.mean([self.draw(rng).problem.n_alternatives for _ in range(100)]))
 
     def draw(self, rng: np.random.Generator) -> Scenario:
         if self.family is not None and rng.random() < self.family_share:
@@ -131,18 +150,27 @@ def scenario_recipe(
     arguments: dict[str, Any], network: str = "shared", start_from: str | None = None
 ) -> Recipe:
     """A few minutes of training for the one scenario that `make_scenario(**arguments)` gives."""
+    # A step's cost grows with N, and so does what it teaches, so a larger problem takes fewer.
+    size = max(make_scenario(**arguments).problem.n_alternatives / _USUAL_SIZE, 1)
+
+    def states(usual: int) -> dict[str, int]:
+        return {"states": math.ceil(usual / size)}
+
+    steps = math.ceil(200 / max(size / 16, 1))  # up to 160 alternatives, a batch has fewer episodes
+    pathwise = {"method": "pathwise", "rounds": 6, "steps": steps}
+    value = {"method": "value", **states(200_000)}
     stages: list[dict[str, Any]]
     if network == "paper":
-        fit = {"method": "rollout", "states": 400_000, "epochs": 10, "dropout": 0.02}
+        fit = {"method": "rollout", **states(400_000), "epochs": 10, "dropout": 0.02}
         stages = [{**fit, "base": "ea", "runs": 64}, {**fit, "rounds": 4, "patience": 1}]
     elif start_from is None:
         stages = [
-            {"method": "rollout", "base": "ea"},
-            {"method": "rollout", "rounds": 2, "patience": 1, "states": 30_000},
-            {"method": "pathwise", "rounds": 6},
-            {"method": "value"},
+            {"method": "rollout", "base": "ea", **states(50_000)},
+            {"method": "rollout", "rounds": 2, "patience": 1, **states(30_000)},
+            pathwise,
+            value,
         ]
     else:
-        stages = [{"method": "pathwise", "rounds": 6, "learning_rate": 2e-3}, {"method": "value"}]
+        stages = [{**pathwise, "learning_rate": 2e-3}, value]
     settings = {"network": network, "start_from": start_from, "scenarios": [arguments]}
     return make_recipe({**settings, "stages": stages})

@@ -8,7 +8,11 @@ from typer import Option
 from rs_train.cli import options
 from rs_train.cli.scenario_options import with_scenario
 
-_DEFAULT_WORK = 300_000_000  # episodes x alternatives x budget
+_POLICIES = "ea,ocba,kg,aoap,alpharank"
+_PROCEDURES = "halving,dcr:kg,dcr:alpharank,screen"
+_MOST_FOR_POLICIES = 300  # alternatives; a policy reads them all for each sample
+_DEFAULT_WORK = 150_000_000  # episodes x budget x alternatives read
+_READ_BY_PROCEDURES = 50
 
 
 @with_scenario()
@@ -20,8 +24,12 @@ def compare(
     ] = None,
     header: options.Header = None,
     agents: Annotated[
-        str, Option(help="Specs with commas, such as kg,rollout:aoap,sb3:ppo:FILE,module:Class.")
-    ] = "ea,ocba,kg,aoap,alpharank",
+        str | None,
+        Option(
+            help="Specs with commas, such as kg,rollout:aoap,sb3:ppo:FILE,module:Class. "
+            f"[default: {_POLICIES}; above {_MOST_FOR_POLICIES} alternatives, {_PROCEDURES}]"
+        ),
+    ] = None,
     episodes: Annotated[
         int | None, Option(help="[default: 5,000; fewer for a large problem]")
     ] = None,
@@ -54,13 +62,15 @@ def compare(
     from rs_train.workers import executor_or_threads
 
     table = None if replications is None else read_table(replications, header=header)
-    world, specs = make_scenario(**arguments, replications=table), split_specs(agents)
+    world = make_scenario(**arguments, replications=table)
+    n = world.problem.n_alternatives
+    usual, read = (_PROCEDURES, _READ_BY_PROCEDURES) if n > _MOST_FOR_POLICIES else (_POLICIES, n)
+    specs = split_specs(usual if agents is None else agents)
     options.check_output("--out", out, reports.SUFFIXES, replications)
     options.check_output("--plot", plot, PICTURE_SUFFIXES)
     reference = 0 if baseline is None else checks.one_of("--baseline", baseline, specs)
     if episodes is None:
-        cells = world.problem.n_alternatives * max(world.problem.budget, 1)
-        episodes = min(max(_DEFAULT_WORK // cells, 50), 5000)
+        episodes = min(max(_DEFAULT_WORK // (read * max(world.problem.budget, 1)), 50), 5000)
     grid: int | list[int] | None = 6 if plot else None
     if budgets is not None:
         listed = [

@@ -10,6 +10,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from rs_agents.sb3.policy import ALGORITHMS, algorithm_class
 from rs_agents.sb3.shared import SharedPolicy, SharedQPolicy
 from rs_agents.sb3.wrappers import VecFeatureObservation, VecScoreAction
+from rs_agents.wrappers import core_of
 from rs_gym import checks
 from rs_gym.episodes import REWARDS
 from rs_gym.sb3 import make_vec_env
@@ -74,6 +75,8 @@ _SHARED = {"ppo": SharedPolicy, "a2c": SharedPolicy, "trpo": SharedPolicy, "dqn"
 _USUAL_POLICY = {"recurrentppo": "MlpLstmPolicy", "ars": "LinearPolicy"}
 _BOX_ACTION = ("sac", "td3", "ddpg", "tqc", "crossq")
 _UNTUNED_ENVS = 8
+_SIZES = ("n_envs", "n_eval_episodes", "batch_size", "buffer_size", "learning_starts")
+_MOST_AT_FULL_SIZE = 50  # alternatives
 _ACTION_NOISE = 0.3
 
 
@@ -116,19 +119,28 @@ class SB3Recipe:
     def _parameters(self) -> Any:
         return inspect.signature(algorithm_class(self.algorithm)).parameters
 
-    def _settings(self) -> dict[str, Any]:
+    def _settings(self, n_alternatives: int) -> dict[str, Any]:
         settings = HYPERPARAMETERS[self.algorithm] if self.tuned else {"n_envs": _UNTUNED_ENVS}
+        if self.tuned:
+            # An observation grows with N, so fewer are held. A power of 2 keeps batches whole.
+            divisor = 2 ** ((n_alternatives - 1) // _MOST_AT_FULL_SIZE).bit_length()
+            sizes = {k: max(settings[k] // divisor, 2) for k in _SIZES if k in settings}
+            settings = settings | sizes
         discount = {"gamma": 1.0} if "gamma" in self._parameters() else {}
         return discount | settings | self.hyperparameters
 
     def make_env(self) -> VecEnv:
-        env: VecEnv = make_vec_env(self._settings()["n_envs"], reward=self.reward, **self.scenario)
+        n_envs = self._settings(make_vec_env(reward=self.reward, **self.scenario).n_alternatives)[
+            "n_envs"
+        ]
+        env: VecEnv = make_vec_env(n_envs, reward=self.reward, **self.scenario)
         if self.features:
             env = VecFeatureObservation(env)
         return VecScoreAction(env) if self.algorithm in _BOX_ACTION else env
 
     def make_model(self, env: VecEnv, device: str) -> Any:
-        settings = {name: value for name, value in self._settings().items() if name != "n_envs"}
+        settings = self._settings(core_of(env).n_alternatives)
+        del settings["n_envs"]
         settings["policy_kwargs"] = dict(settings.get("policy_kwargs", {}))  # SB3 writes to it
         if self.tuned and self.algorithm in ("td3", "ddpg"):  # they explore only by this noise
             zeros = 0 * env.action_space.sample()
