@@ -71,7 +71,7 @@ def selecting(how, scenario, journal=False, **options):
             path = Path(folder, "journal") if journal else None
             how(lambda d, _: rng.normal(d), means, problem.budget, journal=path, **options)
 
-    return seconds(work, 1) / problem.budget
+    return seconds(work, 1) / problem.steps
 
 
 def ask_and_tell(simulate, designs, budget, count=1, **options):

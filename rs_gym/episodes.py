@@ -141,8 +141,11 @@ class Episodes:
             actions = np.where(self.belief.remaining > 0, actions, -1)
         self.belief.update(actions, self.scenario.source.draw(self.instances, actions))
         self._steps_to_first_end -= 1
-        if self._steps_to_first_end > 0 and self.reward != "shaped":
-            return None
+        if self._steps_to_first_end > 0:  # the usual step, on which no episode ends
+            if self.reward != "shaped":
+                return None
+            before, self._paid = self._paid, posterior_pcs(self.belief)
+            return Outcome(self._paid - before, np.zeros(self.n_episodes, dtype=bool), {})
         return self._outcome((self.belief.remaining == 0) & (actions[0] >= 0))
 
     def _outcome(self, ended: Bools) -> Outcome:

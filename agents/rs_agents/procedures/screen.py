@@ -3,6 +3,8 @@
 The queue is ordered by the chance that an alternative lies above τ, the likely size of the largest
 mean, times v/s², which is how much one more sample would settle. With neither a prior nor the noise
 given, both phases work on a belief fitted to the samples, which also uses common random numbers.
+
+A batch of episodes moves in step: they share each pass's size, and when screening ends.
 """
 
 import math
@@ -20,6 +22,7 @@ from rs_gym.vectormath import log, normal_cdf
 
 _PASSES = 60  # over the queue, in all
 _GROWTH = 0.04  # the finalists' samples grow by this fraction between fits
+_PARTS_OF_REST = 30  # after screening, each fit serves at least 1/30 of the samples left
 _DECISIONS_PER_FIT = 12
 _PAIRED = 0.3  # above this correlation, a replication that no other design has is nearly useless
 _ABOVE = 0.7  # alternatives expected above τ; ln 2 makes τ the median of the largest mean
@@ -92,7 +95,9 @@ class Screen(Procedure):
         shares = steady * (1 + 1 / np.maximum(steady.sum(axis=1, keepdims=True), 1))
         floor = shares * (budget / n) * min(1.25 * (1 - left / budget), 1)
         group = working.regroup(finalists[:, None], left)
-        wanted = max(int(_GROWTH * group.counts.sum(axis=1).min()), n // 200, 1)
+        wanted = max(int(_GROWTH * group.counts.sum(axis=1).min()), 1)
+        if n > self.finalists:  # a fit reads all N, so it must serve more samples
+            wanted = max(wanted, n // 200, left // _PARTS_OF_REST)
         places = self._allocate(group, min(wanted, left), floor, correlation > _PAIRED)
         return np.take_along_axis(finalists, places, axis=1).T
 
