@@ -1,6 +1,8 @@
 """Checks on input where it enters. Each error names the argument and what it may be."""
 
+import os
 from collections.abc import Collection
+from concurrent.futures import Executor
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -51,10 +53,25 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     return value
 
 
-def file_size(path: PathLike, most_mib: int) -> Path:
-    if Path(path).stat().st_size > most_mib * 2**20:
-        raise ValueError(f"{path} is larger than the limit of {most_mib:,} MiB")
-    return Path(path)
+def path(name: str, value: Any) -> Path:
+    if not isinstance(value, str | os.PathLike) or value == "":
+        raise ValueError(f"{name} must be the name of a file, got {value!r}")
+    return Path(value)
+
+
+def executor(value: Any) -> Executor:
+    if not hasattr(value, "submit"):
+        raise ValueError(
+            "executor must be a concurrent.futures.Executor, such as ProcessPoolExecutor(4) or "
+            f"Dask's client.get_executor(pure=False); got {value!r}"
+        )
+    return value
+
+
+def file_size(file: PathLike, most_mib: int) -> Path:
+    if Path(file).stat().st_size > most_mib * 2**20:
+        raise ValueError(f"{file} is larger than the limit of {most_mib:,} MiB")
+    return Path(file)
 
 
 def numbers(name: str, value: Any) -> Floats:

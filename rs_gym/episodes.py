@@ -78,7 +78,7 @@ class Episodes:
         check_batch_size(n_episodes, problem.n_alternatives)
         self._seeds: Keys = np.random.default_rng().integers(2**64, size=n_episodes, dtype="uint64")
         self._started = np.zeros(n_episodes, np.int64)
-        self._paid = np.zeros(n_episodes)  # by the shaped reward
+        self._paid: Floats = np.zeros(n_episodes)  # by the shaped reward
         self._running = False
         self._steps_to_first_end = 0
 

@@ -48,8 +48,8 @@ class Family:
                     f"{name} must be a pair (least, most), got {getattr(self, name)!r}"
                 )
             low, high = getattr(self, name)
-            checks.real_number(f"the end of {name}", high, low, most)
             checks.real_number(f"the start of {name}", low, least, most)
+            checks.real_number(f"the end of {name}", high, low, most)
         for name in ("unequal_noise", "unequal_priors", "flat_prior", "unknown_noise"):
             checks.real_number(name, getattr(self, name), 0, 1)
 

@@ -114,22 +114,26 @@ def _looks_like_header(sheet: Sheet, first: int) -> bool:
         mistyped = all(re.match(r"[+-]?\.?\d", sheet.rows[first][c]) for c in texts)
         return not (mistyped and len(texts) < len(numeric) / 2)
 
+    if not all(re.fullmatch(r"\d{0,15}", cell) for cell in sheet.rows[first]):
+        return False
     labels = np.array(top[1:] if not sheet.rows[first][0] else top, dtype=float)
-    counts_up = labels.size > 1 and labels[0] in (0, 1) and (np.diff(labels) == 1).all()
     rest = np.array(below, dtype=float)
-    has_fractions = bool((rest % 1 > 0).any())
-    written_whole = all(re.fullmatch(r"\d*", cell) for cell in sheet.rows[first])
-    if counts_up and written_whole and has_fractions:
+    fractional = rest[np.isfinite(rest)] % 1 > 0
+    if _counts_up(labels, 2) and fractional.any():
         return True
-    all_fractional = rest.size >= 12 and np.mean(rest[~np.isnan(rest)] % 1 > 0) > 0.9
     distinct = len(set(labels.tolist())) == labels.size > 1
-    if written_whole and ((counts_up and labels.size > 2) or (distinct and all_fractional)):
+    if _counts_up(labels, 3) or (distinct and fractional.size >= 12 and fractional.mean() > 0.9):
         raise sheet.error(
             first,
             "this row may name the designs or be a replication; say which with --header or "
             "--no-header (in Python, read_table(path, header=...))",
         )
     return False
+
+
+def _counts_up(numbers: Floats, fewest: int) -> bool:
+    starts = numbers - np.arange(numbers.size)
+    return numbers.size >= fewest and bool((starts == 0).all() or (starts == 1).all())
 
 
 def _design_column(sheet: Sheet, names: list[str] | None, body: list[int]) -> int | None:
@@ -215,8 +219,7 @@ def _read_wide(sheet: Sheet, names: list[str] | None, body: list[int]) -> Table:
     values = _values(sheet, body, slice(columns[0], None))
     if not (empty := np.isnan(values).all(axis=1)).all():
         values = values[~empty]
-    counts_up = values[0, 0] in (0, 1) and (np.diff(values[:, 0]) == 1).all()
-    if columns[0] == 0 and len(body) > 4 and counts_up:
+    if columns[0] == 0 and _counts_up(values[:, 0], 5):
         raise sheet.error(
             body[0], "the first column counts the rows: head it 'replication', or delete it"
         )

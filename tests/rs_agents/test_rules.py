@@ -188,6 +188,7 @@ def test_every_agent_spends_exactly_the_budget(scenario):
         ("rollout", "must have the form rollout:BASE"),
         ("rollout:halving", "needs a Policy"),
         ("rollout[runs=3]:kg", "runs must be even"),
+        ("alpharank[weights=3]", "weights must be the name of a file"),
         ("kg[depth=1]", "Its options: none"),
         ("helpers:normal", "no Policy subclass"),
     ],

@@ -151,9 +151,19 @@ def test_stop_at_and_delta():
     assert twins(delta=0.5).counts.sum() < twins().counts.sum() / 3
 
 
-def test_a_budget_below_the_warm_up_gives_the_least():
-    with pytest.raises(ValueError, match="budget must be at least 10"):
-        select_best(normal, DESIGNS, 9)
+@pytest.mark.parametrize(
+    ("argument", "message"),
+    [
+        ({"budget": 9}, "budget must be at least 10"),
+        ({"budget": 10**9}, "budget must be a whole number from 0 to 100,000,000"),
+        ({"journal": True}, "journal must be the name of a file"),
+        ({"executor": 4}, "executor must be a concurrent.futures.Executor"),
+        ({"workers": 4}, "workers needs an executor"),
+    ],
+)
+def test_bad_arguments_are_named(argument, message):
+    with pytest.raises(ValueError, match=message):
+        select_best(normal, DESIGNS, **{"budget": 20} | argument)
 
 
 @pytest.mark.parametrize("threads", [False, True])

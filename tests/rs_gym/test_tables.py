@@ -4,12 +4,13 @@ import zipfile
 import numpy as np
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import damaged, full_disk
+from helpers import damaged, full_disk, python
 from rs_gym import read_table, sheets
 from rs_gym.atomic import write_atomically
+from rs_train.cli.designs import read_designs
 
 VALUES = [[1.5, 1200.25], [2.5, np.nan], [-3.5, 4.75]]
 CLEAN = "a,b\n1.5,1200.25\n2.5,\n-3.5,4.75\n"
@@ -133,6 +134,33 @@ def test_a_damaged_file_gives_a_table_or_names_the_cause(read, content):
         assert not np.isinf(read(content).values).any()
     except ValueError as error:
         assert "table.csv" in str(error) or "replications" in str(error)
+
+
+CELLS = ["1", "2", "0", "3.5", "1,5", "", "a", "design", "rep", "Total", "note", '"', "inf", "-"]
+
+
+@settings(max_examples=400)
+@given(
+    rows=st.lists(st.lists(st.sampled_from(CELLS), min_size=1, max_size=3), min_size=1, max_size=6),
+    separator=st.sampled_from(",; "),
+)
+def test_any_arrangement_of_cells_is_read_or_named(tmp_path, rows, separator):
+    (path := tmp_path / "mine.csv").write_text("\n".join(map(separator.join, rows)))
+    for reader in (lambda: read_table(path).values.size, lambda: read_designs(path)):
+        try:
+            assert reader()
+        except ValueError as error:
+            assert "mine.csv" in str(error) or "replications" in str(error)
+
+
+def test_a_kill_during_a_write_leaves_the_earlier_file_whole(tmp_path):
+    write_atomically(tmp_path / "f", b"earlier")
+    script = (
+        "import os; from rs_gym.atomic import write_atomically;"
+        "os.fsync = lambda _: os._exit(0); write_atomically('f', b'later'); raise SystemExit(1)"
+    )
+    python("-c", script, cwd=tmp_path)
+    assert (tmp_path / "f").read_bytes() == b"earlier"
 
 
 def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path, monkeypatch):

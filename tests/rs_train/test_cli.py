@@ -64,6 +64,10 @@ def test_compare(run):
     assert Path("r.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_compare_takes_procedures_for_many_alternatives(run):
+    assert "dcr:alpharank" in run("compare -n 301 --n0 0 --budget 600 --episodes 2")
+
+
 def test_a_padded_table_does_not_win(run):
     costs = np.random.default_rng(0).normal([9, 5, 7], 0.5, (20, 3))
     np.savetxt("t.csv", np.pad(costs, (0, 1)), delimiter=",")

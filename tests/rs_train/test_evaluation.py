@@ -4,7 +4,8 @@ import socket
 import subprocess
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+import tracemalloc
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 
 import numpy as np
@@ -18,6 +19,13 @@ from rs_train import compare, evaluate
 from rs_train.alpharank.recipe import make_recipe
 from rs_train.alpharank.training import train_alpharank
 from rs_train.cli import main
+
+
+class Immediate(Executor):
+    def submit(self, function, *arguments):
+        future = Future()
+        future.set_result(function(*arguments))
+        return future
 
 
 def test_workers_and_company_do_not_change_a_result():
@@ -59,6 +67,20 @@ def test_the_budget_to_reach_a_pcs():
     assert kg < 50 < ea
     again = evaluate("ea", make_scenario("tight", budget=round(ea)), 4000)
     assert again.pcs == pytest.approx(0.58, abs=0.01)
+
+
+@pytest.mark.parametrize("agent", ["ea", "halving"])
+def test_memory_grows_only_by_the_scores(agent):
+    def peak(episodes):
+        tracemalloc.start()
+        evaluate(agent, "tight", episodes, executor=Immediate())
+        try:
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(4000)  # compiles
+    assert peak(64_000) - peak(4000) < 60_000 * 20  # a score and a cost take 16 bytes
 
 
 def test_shares_use_the_users_labels():

@@ -10,7 +10,7 @@ from rs_agents import make_agent
 from rs_agents.sb3.policy import ALGORITHMS, algorithm_class
 from rs_gym import make_scenario
 from rs_train import compare, evaluate
-from rs_train.alpharank.recipe import make_recipe, read_recipe
+from rs_train.alpharank.recipe import make_recipe, read_recipe, scenario_recipe
 from rs_train.alpharank.training import train_alpharank
 from rs_train.cli.train import SB3_ALGORITHMS
 from rs_train.sb3.recipe import SB3Recipe
@@ -108,6 +108,26 @@ def test_a_damaged_recipe_reads_or_is_named(tmp_path, content):
         assert read_recipe(tmp_path / "mine.toml").stages
     except ValueError as error:
         assert "mine.toml" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("n", "states", "message"), [(1001, 1, "dcr:alpharank:FILE"), (1000, 10**6, "at most 50,000")]
+)
+def test_training_that_would_not_fit_is_refused(tmp_path, n, states, message):
+    scenario = {"n_alternatives": n, "budget": 9 * n}
+    recipe = {"scenarios": [scenario], "stages": [{"method": "rollout", "states": states}]}
+    with pytest.raises(ValueError, match=message):
+        train_alpharank(make_recipe(recipe), tmp_path / "w")
+
+
+def test_default_sizes_shrink_as_the_problem_grows():
+    def cells(n):
+        scenario = {"n_alternatives": n, "budget": 9 * n}
+        recipe = SB3Recipe(algorithm="dqn", scenario=scenario)
+        buffer = recipe.make_model(recipe.make_env(), "cpu").buffer_size
+        return np.array([scenario_recipe(scenario).stages[0].states, buffer]) * n
+
+    assert (cells(1000) <= cells(50)).all()
 
 
 def test_an_unusable_device_is_named(tmp_path):

@@ -107,7 +107,7 @@ def _budget_grid(scenario: Scenario, budgets: int | Sequence[int] | None) -> tup
 
 
 def _named_procedures(agents: Any, scenario: Scenario) -> dict[str, Procedure]:
-    if isinstance(agents, AgentLike):
+    if isinstance(agents, str) or not isinstance(agents, Iterable):
         raise TypeError("agents must be a list, such as ['ocba', 'kg']; evaluate takes one agent")
     named = agents.items() if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
     procedures: dict[str, Procedure] = {}

@@ -10,6 +10,8 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from rs_gym import checks
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
@@ -35,7 +37,7 @@ def executor_or_threads(
     """The given executor, a Dask cluster, or else threads. Meanwhile BLAS uses only one."""
     with _blas().limit(limits=1):
         if executor is not None:
-            yield executor
+            yield checks.executor(executor)
         elif scheduler is not None:
             with dask_executor(scheduler) as cluster:
                 yield cluster

@@ -7,7 +7,7 @@ import numpy as np
 
 from rs_agents.alpharank.features import ranks
 from rs_agents.alpharank.network import Activation, Network, Weights, relu
-from rs_gym import Belief
+from rs_gym import Belief, checks
 from rs_gym.arrays import Floats
 
 _WIDTH, _DEPTH = 64, 3
@@ -28,6 +28,9 @@ class PaperNetwork(Network):
     n_alternatives: int
     budget_scale: float
     kind = "paper"
+
+    def __post_init__(self) -> None:
+        checks.real_number("budget_scale", self.budget_scale, 1)
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
         sizes = [_BLOCKS * self.n_alternatives + 1, *[_WIDTH] * _DEPTH, self.n_alternatives]

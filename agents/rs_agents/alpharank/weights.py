@@ -48,7 +48,7 @@ def load_model(path: PathLike) -> Model:
         network = _NETWORKS[header["kind"]](**header["settings"])
         fits = {name: array.shape for name, array in weights.items()} == network.shapes()
         model = Model(network, weights, header["notes"])
-    except (KeyError, TypeError):
+    except (KeyError, TypeError, ValueError):
         fits = False
     if not fits or not all(
         w.dtype == np.float32 and np.isfinite(w).all() for w in weights.values()
@@ -68,7 +68,7 @@ def save_arrays(
 
 def load_arrays(path: PathLike, kind: str, version: int) -> tuple[dict[str, Any], dict[str, Any]]:
     """The arrays and header of a file of this kind, checked against its checksum."""
-    if not Path(path).is_file():
+    if not checks.path("weights", path).is_file():
         raise FileNotFoundError(f"there is no file of {kind} at {path}")
     checks.file_size(path, MAX_FILE_MIB)
     try:

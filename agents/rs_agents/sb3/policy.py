@@ -168,4 +168,5 @@ def load_sb3_policy(
     problem: Problem, algorithm: str, path: PathLike, *, normalizer: PathLike | None = None
 ) -> SB3Policy:
     """`sb3:ALGO:FILE`."""
-    return SB3Policy(load_sb3_model(algorithm, path, device="cpu"), problem, normalizer)
+    statistics = None if normalizer is None else checks.path("normalizer", normalizer)
+    return SB3Policy(load_sb3_model(algorithm, path, device="cpu"), problem, statistics)

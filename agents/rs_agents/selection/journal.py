@@ -4,7 +4,6 @@ import json
 import os
 from array import array
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -35,7 +34,7 @@ class Journal:
     """A journal's file, which only one process may hold."""
 
     def __init__(self, path: PathLike):
-        self.path = Path(path).resolve()
+        self.path = checks.path("journal", path).resolve()
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self._lock = FileLock(f"{self.path}.lock", timeout=0, thread_local=False)
         self._size = 0  # up to the end of the last whole line

@@ -175,6 +175,8 @@ def run_all(
 ) -> None:
     if not callable(simulate):
         raise ValueError(f"simulate must be a function of (design, seed), got {simulate!r}")
+    if executor is None and workers not in (None, 1):
+        raise ValueError(f"workers needs an executor, such as ProcessPoolExecutor({workers})")
     with delayed_progress(progress, study.planner.problem.budget, "simulating") as show:
         runner = _Runner(study, simulate, checks.flag("batched", batched), show)
         with runner.ctrl_c.installed():
@@ -182,4 +184,4 @@ def run_all(
                 runner.run_here()
             else:
                 workers = _count_workers(executor) if workers is None else workers
-                runner.run_on(executor, checks.whole_number("workers", workers, 1))
+                runner.run_on(checks.executor(executor), checks.whole_number("workers", workers, 1))
