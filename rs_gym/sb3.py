@@ -10,8 +10,8 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from rs_gym import checks
+from rs_gym.adapter import EpisodesAdapter
 from rs_gym.arrays import Floats
-from rs_gym.env import EpisodesAdapter
 from rs_gym.episodes import split_info
 from rs_gym.scenario import Scenario
 

@@ -7,23 +7,17 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from rs_gym import checks
+from rs_gym import checks, numerals
 from rs_gym.atomic import PathLike
 
 MAX_FILE_MIB = 256
 MAX_CELLS = 20_000_000
 
 _SEPARATORS = ("\t", ";", "|", ",", " ")
-_MISSING = {"", "na", "n/a", "nan", "#n/a", "null", "none", "-", "–", "—"}
-_GROUPED = r"[+-]?[1-9]\d{0,2}(?:%s\d{3})+(?:%s\d*)?"
-_COMMA_GROUPED = re.compile(_GROUPED % (",", r"\."))
-_POINT_GROUPED = re.compile(_GROUPED % (r"\.", ","))
-_SPACE_GROUPED = re.compile(_GROUPED % (r"[ '’\xa0\u202f]", "[.,]"))
-_DECIMAL_COMMA = re.compile(r"[+-]?[\d. '’\xa0\u202f]*,\d+(?:[eE][+-]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -41,31 +35,10 @@ class Sheet:
     decimal_comma: bool
 
     def number(self, cell: str) -> float | None:
-        """A cell's value: NaN if it is missing, and None if it is text."""
-        if cell.lower() in _MISSING:
-            return float("nan")
-        cell = cell.replace("−", "-")
-        if _SPACE_GROUPED.fullmatch(cell):
-            cell = re.sub(r"[^\d.,+-]", "", cell)
-        if self.decimal_comma:
-            if "." in cell and not _POINT_GROUPED.fullmatch(cell):
-                return None
-            cell = cell.replace(".", "").replace(",", ".")
-        elif _COMMA_GROUPED.fullmatch(cell):
-            cell = cell.replace(",", "")
-        try:
-            return None if "_" in cell else float(cell)
-        except ValueError:
-            return None
+        return numerals.number(cell, self.decimal_comma)
 
     def numbers(self, cells: list[str]) -> list[float | None]:
-        """`number` of each, and far quicker where all are plain numbers."""
-        text = "".join(cells)
-        if "_" not in text and not (self.decimal_comma and "." in text):
-            plain = (c.replace(",", ".") for c in cells) if self.decimal_comma else cells
-            with suppress(ValueError):
-                return [float(cell or "nan") for cell in plain]
-        return list(map(self.number, cells))
+        return numerals.numbers(cells, self.decimal_comma)
 
     def error(self, row: int, message: str) -> ValueError:
         return ValueError(f"{self.path}, line {self.lines[row]}: {message}")
@@ -89,7 +62,7 @@ def read_sheet(path: PathLike) -> Sheet:
     used = [any(row[column] for row in rows) for column in range(width)]
     for row in () if all(used) else rows:
         row[:] = itertools.compress(row, used)
-    return Sheet(path, rows, lines, not is_workbook and _has_decimal_commas(path, rows))
+    return Sheet(path, rows, lines, not is_workbook and numerals.has_decimal_commas(path, rows))
 
 
 def first_table_row(sheet: Sheet) -> int:
@@ -188,20 +161,3 @@ def _reading_workbook(path: Path) -> Iterator[None]:
         yield
     except Exception as error:  # openpyxl passes on whatever zip and XML parsers raise
         raise ValueError(f"{path} is not a readable xlsx workbook: {error}") from None
-
-
-def _has_decimal_commas(path: Path, rows: list[list[str]]) -> bool:
-    grouped = None
-    for row in rows:
-        for cell in filter(_DECIMAL_COMMA.fullmatch, row) if "," in "".join(row) else ():
-            if not _COMMA_GROUPED.fullmatch(cell):
-                return True
-            grouped = grouped or cell
-    if grouped is None:
-        return False
-    if any(re.fullmatch(r"[+-]?[\d,]*(\.\d+|,\d{3},\d{3})", c) for row in rows for c in row):
-        return False
-    raise ValueError(
-        f"{path}: the comma in {grouped!r} may mark decimals or thousands; save numbers with a "
-        "decimal point and no thousands separator, or as xlsx"
-    )

@@ -9,8 +9,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from rs_gym import checks
+from rs_gym.adapter import BATCH_RENDER_MODES, EpisodesAdapter
 from rs_gym.arrays import Bools, Floats
-from rs_gym.env import BATCH_RENDER_MODES, EpisodesAdapter, RankSelectionEnv
+from rs_gym.env import RankSelectionEnv
 from rs_gym.episodes import Episodes
 from rs_gym.scenario import Scenario
 

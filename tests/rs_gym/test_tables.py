@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import damaged, full_disk, python
-from rs_gym import read_table, sheets
+from rs_gym import numerals, read_table, sheets
 from rs_gym.atomic import write_atomically
 from rs_train.cli.designs import read_designs
 
@@ -124,8 +124,8 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch
 
 @given(st.lists(st.text("01.,_-e na", max_size=5).map(str.strip), max_size=4), st.booleans())
 def test_the_quick_way_to_read_numbers_agrees_with_the_careful_one(cells, decimal_comma):
-    sheet = sheets.Sheet("", [], [], decimal_comma)
-    np.testing.assert_equal(sheet.numbers(cells), [sheet.number(cell) for cell in cells])
+    careful = [numerals.number(cell, decimal_comma) for cell in cells]
+    np.testing.assert_equal(numerals.numbers(cells, decimal_comma), careful)
 
 
 @given(content=damaged(CLEAN.encode()) | damaged(b"design,y\na,1\nb,2\na,3\nb,4\n"))

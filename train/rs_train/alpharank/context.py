@@ -12,7 +12,7 @@ from rs_agents.alpharank.weights import Model
 from rs_agents.progress import Track
 from rs_gym import Scenario
 from rs_gym.arrays import Floats
-from rs_train.alpharank.recipe import Problems
+from rs_train.alpharank.problems import Problems
 from rs_train.workers import map_in_order
 
 _CELLS_PER_JOB = 640

@@ -4,17 +4,13 @@ import math
 import tomllib
 from typing import Annotated, Any, Literal
 
-import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from rs_gym import Scenario, checks, make_scenario
+from rs_gym import checks, make_scenario
 from rs_gym.atomic import PathLike
 from rs_gym.family import Family
-from rs_gym.sources import DrawnMeans
 
 MAX_FILE_MIB = 1
-MAX_ALTERNATIVES = 1000
-MAX_RECORDED = 50_000_000  # states x alternatives in a rollout stage, at about 200 bytes each
 _USUAL_SIZE = 10  # alternatives
 
 
@@ -86,46 +82,6 @@ class Recipe(_Settings):
         if not isinstance(scenarios, list | tuple):
             return scenarios
         return [{"scenario": s} if isinstance(s, str) else s for s in scenarios]
-
-
-class Problems:
-    """What a recipe trains on."""
-
-    def __init__(self, recipe: Recipe):
-        self.scenarios = [make_scenario(**arguments) for arguments in recipe.scenarios]
-        self.family = recipe.family
-        self.family_share = recipe.family_share if self.scenarios else 1.0
-        if not self.scenarios and self.family is None:
-            raise ValueError("a recipe needs scenarios, or a [family] table")
-        for scenario in self.scenarios:
-            problem = scenario.problem
-            if not isinstance(scenario.source, DrawnMeans):
-                raise ValueError(
-                    f"AlphaRank trains on means drawn from a prior, and not on {scenario.name}: "
-                    "describe the problem with prior_var and noise_var"
-                )
-            if problem.steps < 1 or problem.n_alternatives < 2:
-                raise ValueError("training needs two alternatives, and a step after the warm-up")
-        sizes = [scenario.problem.n_alternatives for scenario in self.scenarios]
-        largest = max([*sizes, *(self.family.n_alternatives if self.family else ())])
-        if largest > MAX_ALTERNATIVES:
-            raise ValueError(
-                f"AlphaRank trains on up to {MAX_ALTERNATIVES:,} alternatives, got {largest:,}. "
-                "Train on one group's, such as 10 or 100, and use dcr:alpharank:FILE"
-            )
-        for stage in recipe.stages:
-            if isinstance(stage, RolloutStage) and stage.states * self._mean_size() > MAX_RECORDED:
-                most = int(MAX_RECORDED / self._mean_size())
-                raise ValueError(f"states may be at most {most:,} on problems of this size")
-
-    def _mean_size(self) -> float:
-        rng = np.random.default_rng(0)
-        return float(np.mean([self.draw(rng).problem.n_alternatives for _ in range(100)]))
-
-    def draw(self, rng: np.random.Generator) -> Scenario:
-        if self.family is not None and rng.random() < self.family_share:
-            return self.family.draw(rng)
-        return self.scenarios[rng.integers(len(self.scenarios))]
 
 
 def make_recipe(settings: dict[str, Any], origin: Any = "the recipe") -> Recipe:

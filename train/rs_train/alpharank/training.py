@@ -21,7 +21,8 @@ from rs_train.alpharank.checkpoint import Checkpoint
 from rs_train.alpharank.context import Round
 from rs_train.alpharank.distillation import distil
 from rs_train.alpharank.pathwise import ascend
-from rs_train.alpharank.recipe import Problems, Recipe, RolloutStage
+from rs_train.alpharank.problems import Problems
+from rs_train.alpharank.recipe import Recipe, RolloutStage
 from rs_train.alpharank.value import fit_value
 from rs_train.held_out import HeldOut
 from rs_train.resuming import as_stored, checkpoint_path
