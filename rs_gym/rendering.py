@@ -6,7 +6,7 @@ from rs_gym.arrays import Floats, Ints
 from rs_gym.belief import Belief
 from rs_gym.pcs import posterior_pcs
 
-_MOST_SHOWN = 50
+MOST_SHOWN = 50
 _BAR_WIDTH = 40
 LEADER_COLOUR, RIVAL_COLOUR = "#d95f02", "#1b6ca8"
 
@@ -16,7 +16,7 @@ def _shown(
 ) -> tuple[Ints, Floats, Floats, Floats, int, str]:
     """The top alternatives, their means, standard deviations and counts; the leader; a title."""
     one = belief.take(np.array([index]))
-    shown = np.sort(np.argsort(-one.posterior_mean[0], kind="stable")[:_MOST_SHOWN])
+    shown = np.sort(np.argsort(-one.posterior_mean[0], kind="stable")[:MOST_SHOWN])
     leader = int(one.leaders()[0][0])
     title = (
         f"{one.remaining[0]:.0f} samples left; {leader} leads, and is best with probability "

@@ -15,10 +15,9 @@ def optimum(scenario: Scenario) -> float | None:
     if not scenario.belief_is_exact:
         return None
     try:
-        policy = Optimal(scenario.problem)
-    except ValueError:
+        return Optimal(scenario.problem).pcs
+    except (ValueError, MemoryError):  # a column of a report is not worth losing the report for
         return None
-    return policy.pcs
 
 
 def ceiling(scenario: Scenario) -> float | None:

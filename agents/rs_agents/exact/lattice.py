@@ -37,6 +37,18 @@ def _at(values: Floats, x: int, y: int) -> float:
     return values[half + x, half + y]
 
 
+@inlined
+def _add_along_line(values: Floats, weights: Floats, expected: Floats) -> None:
+    """For two alternatives, where the usual inner loop would have one point."""
+    padded = np.empty(values.size + weights.size, np.float32)
+    for i in range(padded.size):
+        padded[i] = values[min(max(i - weights.size // 2, 0), values.size - 1)]
+    for k in range(weights.size):
+        weight, source = np.float32(weights[k]), padded[k:]
+        for i in range(expected.size):
+            expected[i] += weight * source[i]
+
+
 @kernel
 def expected_everywhere(values: Floats, children: Ints, sds: Floats, q_values: Floats) -> None:
     """Fill `q_values[a]` with the mean of `values[children[a]]` after a step of `sds[a]`."""
@@ -45,9 +57,12 @@ def expected_everywhere(values: Floats, children: Ints, sds: Floats, q_values: F
     q_values[:] = 0
     for action in range(children.size):
         child, q, weights = values[children[action]], q_values[action], _step_weights(sds[action])
+        if size_y == 1:
+            _add_along_line(child.ravel(), weights, q.ravel())
+            continue
         for k in range(weights.size):
             step, weight = k - weights.size // 2, np.float32(weights[k])
-            dx, dy = step * (action != 2), step * (action != 1) * (size_y > 1)
+            dx, dy = step * (action != 2), step * (action != 1)
             for i in range(size):
                 low = high = 0
                 if 0 <= i + dx < size and abs(dy) < size_y:

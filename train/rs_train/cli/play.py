@@ -46,7 +46,8 @@ def play(
         while env.belief.remaining[0]:
             info = env.step(policy.checked_act(env.belief)[0])[4]
         games[name] = (info, env.belief)
-    print(f"\n{_summary(games)}\n\nAll met the same samples. Play it again with --seed {seed}")
+    print(f"\n{_summary(games, env.scenario.sign)}")
+    print(f"\nAll met the same samples. Play it again with --seed {seed}")
 
 
 def _students_turn(env: Any) -> dict[str, Any] | None:
@@ -72,14 +73,16 @@ def _students_turn(env: Any) -> dict[str, Any] | None:
     return info
 
 
-def _summary(games: dict[str, tuple[dict[str, Any], Any]]) -> str:
+def _summary(games: dict[str, tuple[dict[str, Any], Any]], sign: float) -> str:
     from rs_agents.output import text_table
     from rs_gym import posterior_pcs
+    from rs_gym.rendering import MOST_SHOWN
 
+    means = games["you"][0]["true_means"]
     truth = [
-        {"alternative": str(i), "true mean": f"{mean:.3f}"}
+        {"alternative": str(i), "true mean": f"{means[i]:.3f}"}
         | {f"{name}: samples": f"{belief.counts[0, i]:.0f}" for name, (_, belief) in games.items()}
-        for i, mean in enumerate(games["you"][0]["true_means"])
+        for i in sorted((-sign * means).argsort()[:MOST_SHOWN])
     ]
     results = [
         {
