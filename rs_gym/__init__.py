@@ -29,3 +29,7 @@ gymnasium.register(
     order_enforce=False,
     disable_env_checker=True,
 )
+
+# Once glibc has freed a block this large, it keeps smaller ones for reuse (see mallopt(3), on the
+# dynamic mmap threshold). Otherwise each step may fault its temporary arrays in, at half the speed.
+bytes(2**24)

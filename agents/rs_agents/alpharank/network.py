@@ -28,7 +28,8 @@ def relu(x: Floats) -> Floats:
 @kernel
 def _zero_negatives(values: Floats) -> None:
     for c in range(values.size):
-        values[c] = max(values[c], np.float32(0))
+        # `max` would compile to a masked store, which is slow.
+        values[c] = (values[c] + abs(values[c])) * np.float32(0.5)
 
 
 class Network(ABC):

@@ -10,7 +10,7 @@ from rs_gym import Belief, Problem, checks, make_scenario, posterior_pcs
 from rs_gym.arrays import Floats, Ints
 from rs_gym.atomic import PathLike
 
-_CELLS_PER_PASS = 2048  # alternatives x episodes whose activations stay in a core's cache
+_CELLS_PER_PASS = 4096  # alternatives x episodes whose activations stay in a core's cache
 _PAPER_SCENARIOS = ("tight", "low")
 
 

@@ -68,7 +68,8 @@ class SharedNetwork(Network):
         first = activate(features.reshape(N_FEATURES, -1).T @ weights["embed"])
         context = self._pool(first, pools) @ weights["context"] + weights["context_bias"]
         own = (first @ weights["own"]).reshape(*features.shape[1:], self.width)
-        return activate(own + context).reshape(-1, self.width)
+        own += context
+        return activate(own).reshape(-1, self.width)
 
     def _pool(self, hidden: Any, pools: Any) -> Any:
         _, n_alternatives, n_episodes = pools.shape
