@@ -7,12 +7,12 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from rs_gym import checks
+from rs_gym import checks, randomness
 from rs_gym.arrays import Bools, Floats, Ints, Keys
 from rs_gym.belief import Belief, check_batch_size
-from rs_gym.family import Family
+from rs_gym.family import Family, warmed_up_together
 from rs_gym.pcs import posterior_pcs
-from rs_gym.scenario import Scenario
+from rs_gym.scenario import Scenario, make_scenario
 from rs_gym.sources import Instances
 
 REWARDS = ("correct", "posterior", "shaped", "opportunity_cost")
@@ -114,16 +114,11 @@ class Episodes:
         seeds, numbers = self._seeds[rows], self._started[rows]
         if self.family is None:
             return warmed_up(self.scenario, seeds, numbers)
-        instances = self.scenario.instances(seeds, numbers)
-        belief = Belief.from_problem(self.scenario.problem, len(rows))
-        for k in np.arange(len(rows))[:, None]:
-            scenario = self.family.draw(np.random.default_rng([seeds[k].item(), numbers[k].item()]))
-            own_instances, own_belief = warmed_up(scenario, seeds[k], numbers[k])
-            instances.put(k, own_instances)
-            belief.put(k, own_belief)
-            if rows[k] == 0:
-                self.scenario = scenario
-        return instances, belief
+        rngs = map(np.random.default_rng, zip(seeds.tolist(), numbers.tolist(), strict=True))
+        drawn = list(map(self.family.draw_arguments, rngs))
+        if rows[0] == 0:
+            self.scenario = make_scenario(**drawn[0])
+        return warmed_up_together(drawn, randomness.episode_keys(seeds, numbers))
 
     def require_reset(self) -> None:
         if not self._running:

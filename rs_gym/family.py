@@ -7,8 +7,11 @@ from typing import Any
 import numpy as np
 
 from rs_gym import checks
+from rs_gym.arrays import Keys
+from rs_gym.belief import Belief
 from rs_gym.problem import MAX_ALTERNATIVES
 from rs_gym.scenario import Scenario, make_scenario
+from rs_gym.sources import DrawnMeans, Instances
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +57,11 @@ class Family:
             checks.real_number(name, getattr(self, name), 0, 1)
 
     def draw(self, rng: np.random.Generator) -> Scenario:
+        return make_scenario(**self.draw_arguments(rng))
+
+    def draw_arguments(self, rng: np.random.Generator) -> dict[str, Any]:
+        """Those of `make_scenario`."""
+
         def log_uniform(low: float, high: float) -> float:
             return math.exp(rng.uniform(math.log(low), math.log(high)))
 
@@ -75,16 +83,16 @@ class Family:
         typical_var = log_uniform(*self.confidence) / samples_each
         true_var = typical_var * variation(self.unequal_priors)
         offset = rng.uniform(0, 1) * (rng.random() < self.unequal_priors / 2)
-        return make_scenario(
-            n_alternatives=n,
-            budget=round(samples_each * n),
-            n0=n0,
-            prior_mean=offset * math.sqrt(typical_var) * rng.standard_normal(n),
-            prior_var=np.inf if flat else true_var,
-            noise_var=None if unknown else noise_var,
-            true_prior_var=true_var,
-            true_noise_var=noise_var,
-        )
+        return {
+            "n_alternatives": n,
+            "budget": round(samples_each * n),
+            "n0": n0,
+            "prior_mean": offset * math.sqrt(typical_var) * rng.standard_normal(n),
+            "prior_var": np.full(n, np.inf) if flat else true_var,
+            "noise_var": None if unknown else noise_var,
+            "true_prior_var": true_var,
+            "true_noise_var": noise_var,
+        }
 
 
 def family_for_environment(n_alternatives: int = 10, **changes: Any) -> Family:
@@ -97,3 +105,24 @@ def family_for_environment(n_alternatives: int = 10, **changes: Any) -> Family:
     # With the true prior and noise, the posterior and shaped rewards add up to the PCS.
     defaults: dict[str, Any] = {"samples_each": (3, 30), "flat_prior": 0.0, "unknown_noise": 0.0}
     return Family(n_alternatives=(n, n), **defaults | changes)
+
+
+def warmed_up_together(drawn: list[dict[str, Any]], keys: Keys) -> tuple[Instances, Belief]:
+    """One batch of episodes, each with its own drawn arguments. A `Scenario` for each would take
+    several times as long."""
+    each = {name: np.array([arguments[name] for arguments in drawn]) for name in drawn[0]}
+    shape = each["prior_mean"].shape
+    belief = Belief.from_statistics(
+        counts=np.zeros(shape),
+        remaining=each["budget"],
+        prior_mean=each["prior_mean"],
+        prior_var=each["prior_var"],
+        noise_var=None if drawn[0]["noise_var"] is None else each["noise_var"],
+    )
+    source = DrawnMeans(each["prior_mean"], each["true_prior_var"], each["true_noise_var"])
+    labels = np.tile(np.arange(shape[1]), (shape[0], 1))
+    instances = source.instances(keys, labels)
+    rounds, alternatives = np.divmod(np.arange(each["n0"].max() * shape[1])[:, None], shape[1])
+    warm_up = np.where(rounds < each["n0"], alternatives, -1)
+    belief.update(warm_up, source.draw(instances, warm_up))
+    return instances, belief

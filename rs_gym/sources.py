@@ -92,7 +92,7 @@ class DrawnMeans(_Normal):
     noise_var: Floats
 
     def instances(self, keys: Keys, labels: Ints) -> Instances:
-        means = self.mean + np.sqrt(self.var) * randomness.standard_means(keys, len(self.mean))
+        means = self.mean + np.sqrt(self.var) * randomness.standard_means(keys, labels.shape[1])
         return Instances.build(keys, labels, means, np.sqrt(self.noise_var))
 
 
