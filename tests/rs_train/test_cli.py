@@ -14,11 +14,14 @@ from rs_train.cli import main
 from rs_train.cli.designs import read_designs
 
 MODEL = """
-import random, sys
+import random, signal, sys
 def cost(design, seed):
     return design["size"] + random.Random(seed).random()
 def flaky(design, seed):
     return None if design["size"] == 2 else 1.0
+def terminated(design, seed, calls=[]):
+    calls.append(seed)
+    return signal.raise_signal(signal.SIGTERM) if len(calls) == 5 else 1.0
 if __name__ == "__main__":
     print("starting", sys.argv[1:], file=open("calls.txt", "a"))
     print(cost({"size": float(sys.argv[2])}, int(sys.argv[3])))
@@ -126,6 +129,11 @@ def test_a_function_finds_the_modules_beside_its_file(run):
     Path("lab/neighbour.py").write_text(MODEL)
     Path("lab/sim.py").write_text("from neighbour import cost")
     assert "Design 0" in run("select --designs designs.csv --function lab/sim.py:cost --budget 9")
+
+
+def test_a_terminated_selection_leaves_a_journal(run):
+    run("select --designs designs.csv --function model.py:terminated --budget 9", 130)
+    assert next(Path().glob("*.journal")).read_text().count("\n") == 1 + 4
 
 
 def test_a_failed_selection_leaves_a_journal(run):

@@ -27,12 +27,17 @@ class CtrlC:
 
     @contextmanager
     def installed(self) -> Iterator[None]:
-        ours = threading.current_thread() is threading.main_thread()
-        ours = ours and signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        if ours:
-            signal.signal(signal.SIGINT, self._handle)
+        """Guards SIGTERM too, where the program has made that raise `KeyboardInterrupt`."""
+        ours = [
+            number
+            for number in (signal.SIGINT, signal.SIGTERM)
+            if signal.getsignal(number) is signal.default_int_handler
+            and threading.current_thread() is threading.main_thread()
+        ]
+        for number in ours:
+            signal.signal(number, self._handle)
         try:
             yield
         finally:
-            if ours:
-                signal.signal(signal.SIGINT, signal.default_int_handler)
+            for number in ours:
+                signal.signal(number, signal.default_int_handler)

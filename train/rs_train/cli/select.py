@@ -1,6 +1,7 @@
 """`rs-gym select`."""
 
 import shlex
+import signal
 import sys
 import time
 from pathlib import Path
@@ -92,11 +93,7 @@ def select(
             **settings,
         )
         with _pool(scheduler, workers, threads=command is not None) as executor:
-            try:
-                choice = selector.run(simulate, executor=executor, progress=not quiet)
-            except BaseException:
-                _rescue(selector, journal)
-                raise
+            choice = _run(selector, simulate, executor, journal, quiet)
         advice = ""
     else:
         assert table is not None
@@ -124,6 +121,18 @@ def _pool(scheduler: str | None, workers: int, threads: bool) -> Any:
     if threads:
         return ThreadPoolExecutor(workers)
     return ProcessPoolExecutor(workers, get_context("spawn"))
+
+
+def _run(selector: Any, simulate: Any, executor: Any, journal: Path | None, quiet: bool) -> Any:
+    # A job scheduler's time limit then keeps the samples, as Ctrl-C does.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return selector.run(simulate, executor=executor, progress=not quiet)
+    except BaseException:
+        _rescue(selector, journal)
+        raise
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _rescue(selector: Any, journal: Path | None) -> None:
