@@ -2,7 +2,7 @@
 
 import numpy as np
 from flow_line_table import flow_line
-from publishing import SEED, gain, pcs, publish, run
+from publishing import LARGE_SEED, SEED, gain, pcs, publish, run
 
 from rs_gym import make_scenario
 from rs_train import compare, evaluate
@@ -20,8 +20,10 @@ def half_budget():
     rows = []
     for name, budget in (("large", 15_000), ("large-noisy", 60_000)):
         scenario = make_scenario(name, budget=budget)
-        episodes = {"screen": 800, "halving": 200}
-        cells = {agent: pcs(evaluate(agent, scenario, n, SEED)) for agent, n in episodes.items()}
+        episodes = {"screen": 2000, "halving": 400}
+        cells = {
+            agent: pcs(evaluate(agent, scenario, n, LARGE_SEED)) for agent, n in episodes.items()
+        }
         rows.append({"scenario": name, "budget": f"{budget:,}"} | cells)
     publish("half-budget", rows)
 
@@ -29,8 +31,8 @@ def half_budget():
 def group_size():
     rows = []
     for name in ("large", "large-noisy"):
-        for size, episodes in ((10, 200), (100, 30)):
-            result = evaluate(f"dcr[group_size={size}]:alpharank", name, episodes, SEED)
+        for size, episodes in ((10, 400), (100, 60)):
+            result = evaluate(f"dcr[group_size={size}]:alpharank", name, episodes, LARGE_SEED)
             rows.append(
                 {
                     "scenario": name,
@@ -82,7 +84,7 @@ def screen_flow_line():
     rows = []
     for shared in (False, True):
         results = compare(
-            ["screen", "halving"], flow_line(50, shared), 100 if shared else 500, SEED
+            ["screen", "halving"], flow_line(50, shared), 100 if shared else 500, LARGE_SEED
         )
         seeds = "shared" if shared else "independent"
         rows.append({"seeds": seeds} | {result.agent: pcs(result) for result in results})
@@ -97,7 +99,7 @@ def one_good():
         (1000, 500, 200),
         (10_000, 100, 60),
     ):
-        results = compare(["halving", "screen"], slippage(n, each, **UNKNOWN), episodes, SEED)
+        results = compare(["halving", "screen"], slippage(n, each, **UNKNOWN), episodes, LARGE_SEED)
         cells = {result.agent: pcs(result) for result in results}
         paired = {"paired gain": gain(results.difference(1))}
         rows.append({"N": f"{n:,}", "samples each": each} | cells | paired)

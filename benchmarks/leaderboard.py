@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 from learners import trained
-from publishing import SEED, gain, pcs, publish
+from publishing import LARGE_SEED, SEED, gain, pcs, publish
 
 from rs_agents import make_agent
 from rs_agents.alpharank.weights import SHIPPED, load_model
@@ -62,12 +62,12 @@ def training_time(spec, name):
     return f"{history[-1]['seconds'] / 60:.0f} min"
 
 
-def budget_to_match(spec, scenario, episodes, target):
+def budget_to_match(spec, scenario, episodes, seed, target):
     problem = scenario.problem
     plans = make_agent(spec, problem).plans_for_budget
     factors = (0.7, 1.2) if plans else (0.6, 0.8, 0.9, 1.1, 1.2, 1.3)
     budgets = [round(factor * problem.budget) for factor in factors]
-    result = evaluate(spec, scenario, episodes, SEED, budgets=budgets, target_pcs=target)
+    result = evaluate(spec, scenario, episodes, seed, budgets=budgets, target_pcs=target)
     needed = result.budget_to_reach(target)
     if needed is None:
         return result, f"> {result.curve[-1].budget:,}"
@@ -76,16 +76,17 @@ def budget_to_match(spec, scenario, episodes, target):
 
 def board(name, specs):
     scenario, rows = SCENARIOS[name], []
-    reference = evaluate(specs[0], scenario, episodes_for(specs[0], name), SEED)
+    seed = LARGE_SEED if name in LARGE else SEED
+    reference = evaluate(specs[0], scenario, episodes_for(specs[0], name), seed)
     for spec in specs:
         episodes = episodes_for(spec, name)
         theirs = reference.scores[:episodes]
         if spec == specs[0]:
             result, needed = reference, f"{reference.budget:,}"
         elif spec.startswith("sb3:") or spec in ("alpharank:paper", "optimal", *ROLLOUTS):
-            result, needed = evaluate(spec, scenario, episodes, SEED), ""
+            result, needed = evaluate(spec, scenario, episodes, seed), ""
         else:
-            result, needed = budget_to_match(spec, scenario, episodes, theirs.mean())
+            result, needed = budget_to_match(spec, scenario, episodes, seed, theirs.mean())
         gains = result.scores - theirs
         row = {
             "agent": ":".join(spec.split(":")[:2]) if spec.startswith("sb3:") else spec,

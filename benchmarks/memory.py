@@ -65,7 +65,6 @@ def limits():
         rows = []
         for name, line in lines.items():
             process = in_new_process(command(line), status=2, cap_gib=CAP_GIB)
-            print(name, process.printed, end="")
             if "out of memory" in process.printed:
                 raise RuntimeError(f"{name} was not refused")
             rows.append(row(name, "refused", process))

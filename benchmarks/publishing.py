@@ -12,6 +12,7 @@ from rs_gym.atomic import write_atomically
 ROOT = Path(__file__).parents[1]
 OUT = ROOT / "out"
 SEED = 2718  # for published figures only; tune on other seeds
+LARGE_SEED = 31415  # the same, for our procedures on large problems
 
 
 def markdown(rows):

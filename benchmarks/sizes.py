@@ -195,7 +195,8 @@ def commands():
             "play, 200 / 2,000 steps": "play {size}",
         }
         for line in lines.values():
-            elapsed(line, 10, 1)  # compiles
+            for n in (2, 10, 1000):
+                elapsed(line, n, 1)  # compiles
         rows = [{"rs-gym": name} | by_size(partial(elapsed, line)) for name, line in lines.items()]
     publish("commands", rows)
 

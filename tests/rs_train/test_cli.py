@@ -156,6 +156,9 @@ def test_a_failed_selection_leaves_a_journal(run):
         ("select --designs designs.csv --function model.py:nope --budget 9", "no function named"),
         ("select --designs designs.csv --command nope --budget 9", "no program"),
         ("train ppo --set speed=1", "a hyperparameter must be one of"),
+        ("train ppo --set n_steps=many", "n_steps must be a whole number"),
+        ("train ppo --set learning_rate=fast", "learning_rate must be a number"),
+        ("train ppo --set batch_size=1", "ppo refused"),
         ("train alpharank --network wide", "network"),
     ],
 )

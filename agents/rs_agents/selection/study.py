@@ -21,7 +21,7 @@ _STOPPING_MARGIN = 1.6
 
 
 class Study:
-    """It trusts its arguments, which `Selector` has checked."""
+    """Its arguments are those of `Selector`, which has checked them."""
 
     def __init__(
         self,

@@ -115,6 +115,17 @@ class SB3Recipe:
         known = set(self._parameters()) - {"policy", "env", "seed", "device", "_init_setup_model"}
         for name in self.hyperparameters:
             checks.one_of("a hyperparameter", name, ["n_envs", *sorted(known)])
+        checked = {name: self._checked(name, x) for name, x in self.hyperparameters.items()}
+        object.__setattr__(self, "hyperparameters", checked)
+
+    def _checked(self, name: str, value: Any) -> Any:
+        """SB3 would fail on a wrong number only once it is training, and not say which."""
+        kind = int if name == "n_envs" else self._parameters()[name].annotation
+        if kind is int:
+            return checks.whole_number(name, value, -1)
+        if kind is float or (name == "learning_rate" and self.tuned):
+            return checks.real_number(name, value, 0)
+        return value
 
     def _parameters(self) -> Any:
         return inspect.signature(algorithm_class(self.algorithm)).parameters
@@ -141,7 +152,9 @@ class SB3Recipe:
     def make_model(self, env: VecEnv, device: str) -> Any:
         settings = self._settings(core_of(env).n_alternatives)
         del settings["n_envs"]
-        settings["policy_kwargs"] = dict(settings.get("policy_kwargs", {}))  # SB3 writes to it
+        if not isinstance(given := settings.get("policy_kwargs") or {}, dict):
+            raise ValueError(f"policy_kwargs must be a dict, which needs Python; got {given!r}")
+        settings["policy_kwargs"] = dict(given)  # SB3 writes to it
         if self.tuned and self.algorithm in ("td3", "ddpg"):  # they explore only by this noise
             zeros = 0 * env.action_space.sample()
             settings["action_noise"] = NormalActionNoise(zeros, zeros + _ACTION_NOISE)
@@ -150,4 +163,9 @@ class SB3Recipe:
             policy = _SHARED[self.algorithm]
             settings["policy_kwargs"].setdefault("width", _SHARED_WIDTH)
         algorithm = algorithm_class(self.algorithm)
-        return algorithm(policy, env, seed=self.seed, device=device, **settings)
+        try:
+            return algorithm(policy, env, seed=self.seed, device=device, **settings)
+        except (AssertionError, TypeError) as error:  # how SB3 checks its arguments
+            if not self.hyperparameters:
+                raise
+            raise ValueError(f"{self.algorithm} refused {self.hyperparameters}: {error}") from error
