@@ -11,12 +11,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from rs_gym import checks, numerals
+from rs_gym.arrays import Floats
 from rs_gym.atomic import PathLike
 
 MAX_FILE_MIB = 256
 MAX_CELLS = 20_000_000
 
+_CELLS_AT_ONCE = 1000
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 
 
@@ -39,6 +43,22 @@ class Sheet:
 
     def numbers(self, cells: list[str]) -> list[float | None]:
         return numerals.numbers(cells, self.decimal_comma)
+
+    def values(self, body: list[int], columns: slice) -> Floats:
+        """The numbers in these rows and columns. Text is an error."""
+        values = np.empty((len(body), len(self.rows[0][columns])))
+        at_once = max(_CELLS_AT_ONCE // values.shape[1], 1)
+        for start in range(0, len(body), at_once):
+            rows = body[start : start + at_once]
+            cells = [cell for row in rows for cell in self.rows[row][columns]]
+            numbers = self.numbers(cells)
+            if None in numbers:
+                wrong = numbers.index(None)
+                raise self.error(
+                    rows[wrong // values.shape[1]], f"{cells[wrong]!r} is not a number"
+                )
+            values[start : start + at_once] = np.array(numbers).reshape(len(rows), -1)
+        return values
 
     def error(self, row: int, message: str) -> ValueError:
         return ValueError(f"{self.path}, line {self.lines[row]}: {message}")

@@ -9,24 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from rs_gym import checks
+from rs_gym import checks, headings
 from rs_gym.arrays import Floats
 from rs_gym.atomic import PathLike
-from rs_gym.sheets import MAX_CELLS, Sheet, first_table_row, read_sheet
-
-_CELLS_AT_ONCE = 1000
-_REPLICATION = re.compile(
-    r"(rep(lication)?|run|seed|trial|iteration|sample|row|index)s?[ _.]*(id|no|nr|number|#)?\.?"
-    r"|id|no\.?|#|unnamed: 0",
-    re.IGNORECASE,
-)
-_DESIGN = re.compile(
-    r"(design|system|alternative|scenario|arm|config(uration)?|policy|option|variable)"
-    r"[ _.]*(id|no|nr|number|name|#)?\.?|name",
-    re.IGNORECASE,
-)
-_SUMMARY = re.compile(r"(grand )?total|sum|mean|average|avg|std(ev)?|sd|variance", re.IGNORECASE)
-_REMARKS = re.compile(r"(remark|note|comment)s?", re.IGNORECASE)
+from rs_gym.long_tables import read_long
+from rs_gym.sheets import Sheet, first_table_row, read_sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +75,7 @@ def read_table(path: PathLike, *, header: bool | None = None) -> Table:
         raise ValueError(f"{sheet.path} has no rows of numbers")
     design_column = _design_column(sheet, names, body)
     if design_column is not None:
-        return _read_long(sheet, names, body, design_column)
+        return Table(*read_long(sheet, names, body, design_column))
     return _read_wide(sheet, names, body)
 
 
@@ -97,7 +84,7 @@ def _remark_columns(sheet: Sheet, first: int) -> set[int]:
     return {
         column
         for column, name in enumerate(sheet.rows[first])
-        if _REMARKS.fullmatch(name)
+        if headings.REMARKS.fullmatch(name)
         and not _holds_samples(sheet.numbers([row[column] for row in sheet.rows[first + 1 :]]))
     }
 
@@ -139,7 +126,7 @@ def _counts_up(numbers: Floats, fewest: int) -> bool:
 def _design_column(sheet: Sheet, names: list[str] | None, body: list[int]) -> int | None:
     """In a long table, the column that says which design a row belongs to."""
     for column in range(len(sheet.rows[0])):
-        if names and _DESIGN.fullmatch(names[column]):
+        if names and headings.DESIGN.fullmatch(names[column]):
             return column
     for column in range(len(sheet.rows[0])):
         if sheet.number(sheet.rows[body[0]][column]) is not None:
@@ -150,73 +137,25 @@ def _design_column(sheet: Sheet, names: list[str] | None, body: list[int]) -> in
     return None
 
 
-def _values(sheet: Sheet, body: list[int], columns: slice) -> Floats:
-    values = np.empty((len(body), len(sheet.rows[0][columns])))
-    at_once = max(_CELLS_AT_ONCE // values.shape[1], 1)
-    for start in range(0, len(body), at_once):
-        rows = body[start : start + at_once]
-        cells = [cell for row in rows for cell in sheet.rows[row][columns]]
-        numbers = sheet.numbers(cells)
-        if None in numbers:
-            wrong = numbers.index(None)
-            raise sheet.error(rows[wrong // values.shape[1]], f"{cells[wrong]!r} is not a number")
-        values[start : start + at_once] = np.array(numbers).reshape(len(rows), -1)
-    return values
-
-
-def _read_long(sheet: Sheet, names: list[str] | None, body: list[int], design: int) -> Table:
-    others = [column for column in range(len(sheet.rows[0])) if column != design]
-    numbering = [c for c in others if names and (not names[c] or _REPLICATION.fullmatch(names[c]))]
-    outputs = [column for column in others if column not in numbering]
-    if len(outputs) != 1:
-        raise sheet.error(
-            body[0],
-            "a long table has a column for the design, one for the output, and optionally one "
-            f"headed 'replication' or 'seed'; found {len(outputs)} columns of outputs. A wide "
-            "table has a column for each design",
-        )
-    values = _values(sheet, body, slice(outputs[0], outputs[0] + 1))[:, 0]
-    numbering = [column for column in numbering if names and names[column]][:1]
-
-    # Equal replication numbers share a row, as their random numbers may be common.
-    designs: dict[str, dict[Any, float]] = {}
-    for row, value in zip(body, values.tolist(), strict=True):
-        name = sheet.rows[row][design]
-        if not name:
-            raise sheet.error(row, "the design is missing")
-        samples = designs.setdefault(name, {})
-        key = sheet.rows[row][numbering[0]] if numbering else len(samples)
-        if key in samples:
-            raise sheet.error(row, f"design {name!r} has replication {key!r} twice")
-        samples[key] = value
-    keys = dict.fromkeys(key for samples in designs.values() for key in samples)
-    if len(keys) == len(body):  # a running number, which pairs nothing
-        designs = {name: dict(enumerate(samples.values())) for name, samples in designs.items()}
-        keys = dict.fromkeys(range(max(map(len, designs.values()))))
-    if len(keys) * len(designs) > MAX_CELLS:
-        raise ValueError(f"{sheet.path}: designs x replications is over the limit of {MAX_CELLS:,}")
-    table = [[samples.get(key, np.nan) for samples in designs.values()] for key in keys]
-    return Table(np.array(table), tuple(designs))
-
-
 def _read_wide(sheet: Sheet, names: list[str] | None, body: list[int]) -> Table:
     columns = list(range(len(sheet.rows[0])))
     labels = [sheet.rows[row][0] for row in body]
     labelled = len(labels) > 1 and all(sheet.number(label) is None for label in labels)
     if len(columns) > 1 and (
-        labelled or (names and (not names[0] or _REPLICATION.fullmatch(names[0])))
+        labelled or (names and (not names[0] or headings.REPLICATION.fullmatch(names[0])))
     ):
-        body = [row for row in body if not _SUMMARY.fullmatch(sheet.rows[row][0])]
+        body = [row for row in body if not headings.SUMMARY.fullmatch(sheet.rows[row][0])]
         if not body:
             raise ValueError(f"{sheet.path} has only summaries, and no replications")
         if labelled and not all(
-            re.match(r"rep|run|seed|trial|r\d", x, re.I) or _SUMMARY.fullmatch(x) for x in labels
+            re.match(r"rep|run|seed|trial|r\d", x, re.I) or headings.SUMMARY.fullmatch(x)
+            for x in labels
         ):
             raise sheet.error(
                 body[0], f"{labels[0]!r} seems to name a design: put each design in a column"
             )
         columns = columns[1:]
-    values = _values(sheet, body, slice(columns[0], None))
+    values = sheet.values(body, slice(columns[0], None))
     if not (empty := np.isnan(values).all(axis=1)).all():
         values = values[~empty]
     if columns[0] == 0 and _counts_up(values[:, 0], 5):

@@ -42,6 +42,8 @@ def read(tmp_path):
         "DESIGN,Rep,cost\na,1,1.5\nb,1,1200.25\na,2,2.5\nb,3,4.75\na,3,-3.5\n".replace(
             "b,3,4.75\na,3,-3.5", "a,3,-3.5\nb,3,4.75"
         ),
+        "design,rep,y\na,1,1.5\nb,1,1200.25\nA,2,2.5\na.,3,-3.5\nB,3,4.75\n",
+        "design,rep,y\na,1,1.5\na,2,2.5\na,3,-3.5\na,Sum,.5\nb,1,1200.25\nb,3,4.75\nTotal,,1205.5",
     ],
 )
 def test_files_as_people_save_them(read, text):
@@ -58,6 +60,11 @@ def test_files_without_a_header(read):
 
 def test_a_design_may_be_named_note(read):
     assert read(CLEAN.replace("a,b", "a,Note")).names == ("a", "Note")
+
+
+def test_names_that_share_a_replication_are_different_designs(read):
+    text = "design,rep,y\ns,1,1\nS,1,2\nTotal,1,3\ns,2,4\nS,2,5\nTotal,2,6\n"
+    assert read(text).names == ("s", "S", "Total")
 
 
 def test_xlsx(tmp_path):
@@ -85,6 +92,8 @@ def test_padding_is_left_out_but_a_design_of_zeros_is_real(read):
         ("a,b\n1,2\n3,4o\n", "line 3: '4o' is not a number"),
         ("a,b\n1,inf\n", "must be finite"),
         ("a,b\n1,\n2,\n", "design 'b' has no replications"),
+        ("design,y\na,1\nA,2\na,3\n", "line 3: 'a' and 'A' may be one design or two"),
+        ("design,y\na,1\na,2\nTotal,9\n", "line 4: 'Total' may be a design or a summary"),
         ("run,a\nmean,2\n", "only summaries"),
         ("a,b\n" + "1,2\n" * 700 + "3,1_0\n", "line 702: '1_0' is not a number"),
         ("a,a\n1,2\n", "two designs are named 'a'"),

@@ -9,6 +9,7 @@ import numpy as np
 from rs_agents.selection.runs import ResultList, Results
 from rs_gym import Table, checks
 from rs_gym.arrays import Ints
+from rs_gym.headings import comparable
 from rs_gym.problem import MAX_ALTERNATIVES
 from rs_gym.tables import as_table
 
@@ -53,7 +54,7 @@ def _from_mapping(samples_by_index: Mapping[Any, Any], n_designs: int) -> Result
 def _design_of_each_column(table: Table, designs: Sequence[Any]) -> Ints:
     """By name if the table's names are those of designs, and otherwise by place."""
     in_place = np.arange(table.values.shape[1])
-    names = [_comparable(name) for name in table.names or ()]
+    names = [comparable(name) for name in table.names or ()]
     first_number = next((k for k in (0, 1) if set(names) == set(in_place + k)), None)
     named = _named_designs(names, designs) if len(set(names)) == len(in_place) else None
     if named is None and len(in_place) != len(designs):
@@ -71,7 +72,7 @@ def _design_of_each_column(table: Table, designs: Sequence[Any]) -> Ints:
 def _named_designs(names: list[Any], designs: Sequence[Any]) -> Ints | None:
     misspelt = None
     for labels in _ways_to_name(designs):
-        places = {_comparable(label): place for place, label in enumerate(labels)}
+        places = {comparable(label): place for place, label in enumerate(labels)}
         if len(places) < len(designs):
             continue
         if all(name in places for name in names):
@@ -90,11 +91,3 @@ def _ways_to_name(designs: Sequence[Any]) -> Iterator[list[Any]]:
         fields = (d.values() if isinstance(d, Mapping) else d for d in designs)
         columns = [list(column) for column in zip(*fields, strict=False)]
         yield from sorted(columns, key=lambda column: not isinstance(column[0], str))
-
-
-def _comparable(label: Any) -> str | float:
-    """So that 4.0 is 4, and Large is large."""
-    try:
-        return float(str(label))
-    except ValueError:
-        return str(label).strip().casefold()
