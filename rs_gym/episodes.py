@@ -120,6 +120,18 @@ class Episodes:
             self.scenario = make_scenario(**drawn[0])
         return warmed_up_together(drawn, randomness.episode_keys(seeds, numbers))
 
+    def stagger(self) -> None:
+        """Move copy i of n through the first i/n of its episode, by equal allocation."""
+        belief = self.belief
+        skipped = (belief.remaining * np.arange(self.n_episodes) // self.n_episodes).astype(int)
+        at_once = max(2**20 // self.n_episodes, 1)
+        for start in range(0, skipped.max(), at_once):
+            steps = np.arange(start, min(start + at_once, skipped.max()))[:, None]
+            actions = np.where(steps < skipped, steps % belief.n_alternatives, -1)
+            belief.update(actions, self.scenario.source.draw(self.instances, actions))
+        self._paid = posterior_pcs(belief) * (skipped > 0)
+        self._steps_to_first_end = int(belief.remaining.min())
+
     def require_reset(self) -> None:
         if not self._running:
             raise ResetNeeded("call reset() before step() or render()")

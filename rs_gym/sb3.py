@@ -20,6 +20,8 @@ class RankSelectionVecEnv(EpisodesAdapter, VecEnv):
     """Copies of the environment in one batch. A step that ends an episode also begins the next.
 
     The last step's info adds `terminal_observation` and, as SB3's `Monitor` would, `episode`.
+    With `stagger`, `reset` leaves the copies spread over their first episodes, so that a learner's
+    short rollouts each see every stage of one.
     """
 
     def __init__(
@@ -29,8 +31,10 @@ class RankSelectionVecEnv(EpisodesAdapter, VecEnv):
         *,
         reward: str = "correct",
         render_mode: str | None = None,
+        stagger: bool = False,
         **arguments: Any,
     ):
+        self._stagger = checks.flag("stagger", stagger)
         self.num_envs = checks.whole_number("n_envs", n_envs, 1)
         self._build(self.num_envs, reward, render_mode, scenario, **arguments)
         action_space = gymnasium.spaces.Discrete(self.n_alternatives)
@@ -43,6 +47,8 @@ class RankSelectionVecEnv(EpisodesAdapter, VecEnv):
         self._reset_seeds()
         self._reset_options()
         self._episodes.reset()
+        if self._stagger:
+            self._episodes.stagger()
         self._returns[:] = 0
         self._lengths = self.belief.remaining.astype(int)
         return self.belief.observations()

@@ -195,6 +195,14 @@ def test_single_vector_and_sb3_environments_agree(scenario):
         assert [many[1][1], theirs[1][1]] == pytest.approx([one[1]] * 2, abs=1e-6)
 
 
+def test_staggered_copies_end_in_turn_and_then_play_whole_episodes():
+    env, ends = make_vec_env(4, 0, scenario="tight", reward="shaped", stagger=True), []
+    assert env.reset()[:, -1].tolist() == [40, 30, 20, 10]
+    for _ in range(50):
+        ends += [info["episode"]["l"] for info in env.step(np.zeros(4, int))[3] if info]
+    assert ends == [10, 20, 30, 40, 40]
+
+
 def test_the_family_draws_a_new_problem_for_each_episode():
     env, lengths = make_vec_env(4, 0, scenario="family", n_alternatives=3), []
     env.reset()

@@ -38,7 +38,7 @@ _Q_LEARNING = {**_OFF_POLICY, "target_update_interval": 5000, "exploration_final
 _SMALL = {**_OFF_POLICY, "policy_kwargs": {"net_arch": [64, 64]}}
 _SOFT = {**_SMALL, "ent_coef": 1e-4}  # on the scale of one step's reward
 HYPERPARAMETERS: dict[str, dict[str, Any]] = {
-    "ppo": _PPO,
+    "ppo": {**_PPO, "gae_lambda": 0.9},
     "maskableppo": {**_PPO, "learning_rate": 1e-3},
     "recurrentppo": {
         **_PPO,
@@ -144,7 +144,8 @@ class SB3Recipe:
         n_envs = self._settings(make_vec_env(reward=self.reward, **self.scenario).n_alternatives)[
             "n_envs"
         ]
-        env: VecEnv = make_vec_env(n_envs, reward=self.reward, **self.scenario)
+        stagger = self.tuned and self.algorithm == "ppo"
+        env: VecEnv = make_vec_env(n_envs, reward=self.reward, stagger=stagger, **self.scenario)
         if self.features:
             env = VecFeatureObservation(env)
         return VecScoreAction(env) if self.algorithm in _BOX_ACTION else env
