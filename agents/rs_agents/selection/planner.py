@@ -107,7 +107,7 @@ class Planner:
             self._warm = self.belief.counts.min() >= n0
             if not self._warm:  # keep workers busy while the last warm-up runs finish
                 return self._issued.argmin(axis=0, keepdims=True)[: 0 if procedure.waits else 1]
-        if self.running and procedure.waits:
+        if self.running and procedure.waits:  # it would say the same, after an O(N) update
             return np.empty(0, np.int64)
         belief = self.belief
         asked = procedure.ask(belief, self._issued - belief.counts if self.running else None)

@@ -35,10 +35,9 @@ class Problems:
                 f"AlphaRank trains on up to {MAX_ALTERNATIVES:,} alternatives, got {largest:,}. "
                 "Train on one group's, such as 10 or 100, and use dcr:alpharank:FILE"
             )
-        for stage in recipe.stages:
-            if isinstance(stage, RolloutStage) and stage.states * self._mean_size() > MAX_RECORDED:
-                most = int(MAX_RECORDED / self._mean_size())
-                raise ValueError(f"states may be at most {most:,} on problems of this size")
+        most = int(MAX_RECORDED / self._mean_size())
+        if any(isinstance(stage, RolloutStage) and stage.states > most for stage in recipe.stages):
+            raise ValueError(f"states may be at most {most:,} on problems of this size")
 
     def _mean_size(self) -> float:
         rng = np.random.default_rng(0)

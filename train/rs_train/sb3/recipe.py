@@ -89,6 +89,7 @@ class SB3Recipe:
         features: Observe through `VecFeatureObservation`.
         shared: Share weights across alternatives, for PPO, A2C, TRPO and DQN.
         tuned: Use our hyperparameters and a learning rate that falls to 0, and not the library's.
+            PPO's copies are then staggered.
         hyperparameters: Arguments of the algorithm, or `n_envs`, that replace those.
         minutes, steps: Training ends when either is reached. Only `steps` alone is reproducible.
     """
