@@ -6,7 +6,7 @@ from publishing import ROOT, SEED, gain, pcs, publish, run
 from rs_agents.alpharank.weights import SHIPPED, load_model
 from rs_gym.family import Family
 from rs_train import compare
-from rs_train.plots import plot_learning_curve
+from rs_train.evaluation.plots import plot_learning_curve
 
 EPISODES = {
     "high": 80_000,

@@ -10,11 +10,11 @@ from publishing import SEED, pcs, publish, publish_picture, run
 from rs_agents import make_agent
 from rs_agents.exact.solution import Solution
 from rs_gym import Belief, make_scenario, posterior_pcs
-from rs_gym.episodes import warmed_up
+from rs_gym.envs.copies import warmed_up
 from rs_train import compare, evaluate
 from rs_train.alpharank.recipe import make_recipe
 from rs_train.alpharank.training import train_alpharank
-from rs_train.plots import draw_curves
+from rs_train.evaluation.plots import draw_curves
 
 RULES = ["ea", "ocba", "aoap", "kg"]
 

@@ -13,7 +13,7 @@ from rs_agents.sb3.policy import ALGORITHMS
 from rs_agents.specs import split_specs
 from rs_gym import make_scenario
 from rs_train import evaluate
-from rs_train.results import Difference, standard_error
+from rs_train.evaluation.results import Difference, standard_error
 from rs_train.sb3.recipe import SB3Recipe
 
 FROM_PRIOR = ("high", "medium", "low", "unequal", "tight", "wide")

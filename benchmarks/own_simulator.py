@@ -17,7 +17,7 @@ from random_studies import KINDS, random_study
 from rs_agents import select_best
 from rs_gym import make_scenario, read_table
 from rs_train import evaluate
-from rs_train.results import standard_error
+from rs_train.evaluation.results import standard_error
 from rs_train.workers import core_count
 
 

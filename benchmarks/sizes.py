@@ -14,11 +14,11 @@ from timing import command, in_new_process, seconds
 from rs_agents import Selector, make_agent, select_best
 from rs_gym import make_scenario, read_table
 from rs_gym.sb3 import make_vec_env
+from rs_gym.tables.designs import read_designs
 from rs_train import evaluate
 from rs_train.alpharank.problems import MAX_ALTERNATIVES
 from rs_train.alpharank.recipe import make_recipe
 from rs_train.alpharank.training import train_alpharank
-from rs_train.cli.designs import read_designs
 from rs_train.sb3.recipe import SB3Recipe
 from rs_train.torch_setup import one_torch_thread
 

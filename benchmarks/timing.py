@@ -51,5 +51,5 @@ def in_new_process(code, status=0, cap_gib=None, **variables):
 
 def command(line, typed=""):
     """The code that runs an `rs-gym` command, with `typed` as its input."""
-    code = f"import io, sys; sys.stdin = io.StringIO({typed!r}); from rs_train.cli import main\n"
+    code = f"import io, sys; sys.stdin = io.StringIO({typed!r}); from rs_cli import main\n"
     return f"{code}main({line.split()!r})"

@@ -2,12 +2,12 @@
 
 import gymnasium
 
-from rs_gym.belief import Belief
-from rs_gym.pcs import posterior_pcs
+from rs_gym.beliefs.base import Belief
+from rs_gym.beliefs.pcs import posterior_pcs
 from rs_gym.problem import Problem
 from rs_gym.scenario import SCENARIOS, Scenario, make_scenario
-from rs_gym.sources import SimulatorError
-from rs_gym.tables import Table, read_table
+from rs_gym.tables.reading import Table, read_table
+from rs_gym.worlds.base import SimulatorError
 
 __all__ = [
     "SCENARIOS",
@@ -24,8 +24,8 @@ __all__ = [
 # The environment checks its own input and call order, so Gymnasium's wrappers would only cost time.
 gymnasium.register(
     "RankSelection-v0",
-    entry_point="rs_gym.env:RankSelectionEnv",
-    vector_entry_point="rs_gym.vector:RankSelectionVectorEnv",
+    entry_point="rs_gym.envs.single:RankSelectionEnv",
+    vector_entry_point="rs_gym.envs.vector:RankSelectionVectorEnv",
     order_enforce=False,
     disable_env_checker=True,
 )

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from rs_gym import checks
-from rs_gym.arrays import Keys
-from rs_gym.belief import Belief
+from rs_gym._support import checks
+from rs_gym._support.arrays import Keys
+from rs_gym.beliefs.base import Belief
 from rs_gym.problem import MAX_ALTERNATIVES
 from rs_gym.scenario import Scenario, make_scenario
-from rs_gym.sources import DrawnMeans, Instances
+from rs_gym.worlds.base import DrawnMeans, Instances
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from rs_gym import checks
-from rs_gym.arrays import Floats, Ints
+from rs_gym._support import checks
+from rs_gym._support.arrays import Floats, Ints
 
 MAX_ALTERNATIVES = 10_000_000
 MAX_BUDGET = 10_000_000_000

@@ -9,10 +9,10 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from rs_gym import checks
-from rs_gym.adapter import EpisodesAdapter
-from rs_gym.arrays import Floats
-from rs_gym.episodes import split_info
+from rs_gym._support import checks
+from rs_gym._support.arrays import Floats
+from rs_gym.envs.adapter import EpisodesAdapter
+from rs_gym.envs.copies import split_info
 from rs_gym.scenario import Scenario
 
 

@@ -9,11 +9,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rs_gym import checks, randomness
-from rs_gym.arrays import Floats, Ints, Keys
+from rs_gym._support import checks, randomness
+from rs_gym._support.arrays import Floats, Ints, Keys
 from rs_gym.problem import MAX_ALTERNATIVES, PerAlternative, Problem
-from rs_gym.sources import DrawnMeans, FixedMeans, Instances, Replications, Simulator, Source
-from rs_gym.tables import Table, as_table
+from rs_gym.tables.reading import Table, as_table
+from rs_gym.worlds.base import DrawnMeans, FixedMeans, Instances, Replications, Simulator, Source
 
 
 def _first_less_certain(n: int) -> Floats:

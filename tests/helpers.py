@@ -4,13 +4,15 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 from hypothesis import strategies as st
 
 from rs_agents import Policy
-from rs_gym import Belief
+from rs_gym import Belief, make_scenario
 from rs_gym.family import Family
 
 ROOT = Path(__file__).parents[1]
@@ -85,3 +87,53 @@ def damaged(content):
         lambda edit: content[: edit[0]] + edit[2] + content[edit[0] + edit[1] :]
     )
     return spliced | places.map(lambda end: content[:end])
+
+
+make = partial(gym.make, "rs_gym:RankSelection-v0")
+
+
+make_vec = partial(gym.make_vec, "RankSelection-v0")
+
+
+THREE_STEPS = {"n_alternatives": 2, "n0": 1, "budget": 5}
+
+
+def finish(env):
+    """The rewards of equal allocation, and the last info."""
+    rewards, ended = [], False
+    while not ended:
+        _, reward, ended, truncated, info = env.step(len(rewards) % env.action_space.n)
+        assert not truncated
+        assert ended or not info
+        rewards.append(reward)
+    return rewards, info
+
+
+def slippage(n, samples_each, **arguments):
+    return make_scenario(true_means=np.eye(n)[0] * 0.1, budget=samples_each * n, **arguments)
+
+
+def three(prior_var, noise_var, n0, budget):
+    return make_scenario(
+        n_alternatives=3, prior_var=prior_var, noise_var=noise_var, n0=n0, budget=budget
+    )
+
+
+DESIGNS = [0.0, 0.25, 0.5, 1.5, 0.75]
+
+
+AGENTS = ["auto", *RULES, "ttts", "alpharank", "rollout[runs=8]:kg", *PROCEDURES]
+
+
+class Recorder:
+    """A simulator that lists its calls, and does `failure()` in place of one."""
+
+    def __init__(self, failure=None, at=20):
+        self.calls, self.failure, self.at = [], failure, at
+
+    def __call__(self, design, seed):
+        if self.failure and len(self.calls) == self.at:
+            failure, self.failure = self.failure, None
+            return failure()
+        self.calls.append((design, seed))
+        return normal(design, seed)

@@ -9,8 +9,8 @@ from matplotlib import pyplot
 from typer.main import get_command
 
 from helpers import ROOT
+from rs_cli import app
 from rs_train import compare
-from rs_train.cli import app
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LESSONS = sorted((ROOT / "examples" / "lessons").glob("*.py"))

@@ -3,10 +3,10 @@
 from rs_agents.policy import Policy
 from rs_agents.procedure import Procedure
 from rs_agents.sb3.policy import SB3Policy
-from rs_agents.selection.choice import Choice
-from rs_agents.selection.select_best import select_best
-from rs_agents.selection.selector import Request, Selector
 from rs_agents.specs import SPECS, make_agent
+from rs_agents.study.choice import Choice
+from rs_agents.study.select_best import select_best
+from rs_agents.study.selector import Request, Selector
 
 __all__ = [
     "SPECS",

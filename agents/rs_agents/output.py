@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rs_gym import checks
+from rs_gym._support import checks
 from rs_gym.atomic import PathLike, write_atomically
 
 if TYPE_CHECKING:

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rs_agents.agent import Agent
-from rs_gym import Belief, checks
-from rs_gym.arrays import Bools, Floats, Ints
+from rs_gym import Belief
+from rs_gym._support import checks
+from rs_gym._support.arrays import Bools, Floats, Ints
 
 
 class Policy(Agent, ABC):

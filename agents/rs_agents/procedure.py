@@ -9,7 +9,7 @@ import numpy as np
 from rs_agents.agent import Agent
 from rs_agents.policy import Policy
 from rs_gym import Belief
-from rs_gym.arrays import Floats, Ints
+from rs_gym._support.arrays import Floats, Ints
 
 
 class Round(NamedTuple):

@@ -12,8 +12,8 @@ from gymnasium.vector.utils import batch_space
 
 from rs_agents.alpharank.features import N_FEATURES, ranks, ratio_features
 from rs_gym import Belief
-from rs_gym.adapter import EpisodesAdapter
-from rs_gym.arrays import Floats, Ints
+from rs_gym._support.arrays import Floats, Ints
+from rs_gym.envs.adapter import EpisodesAdapter
 
 FEATURE_BLOCKS = N_FEATURES + 1
 _FEATURE_BOUND = 100.0  # features are logarithms of bounded ratios

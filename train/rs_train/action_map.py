@@ -11,7 +11,8 @@ from rs_agents import Policy
 from rs_agents.exact.solution import belief_with_means
 from rs_agents.output import literal, save_figure
 from rs_agents.specs import as_policy
-from rs_gym import Problem, checks
+from rs_gym import Problem
+from rs_gym._support import checks
 from rs_gym.atomic import PathLike
 
 _COLOURS = ("#1b6ca8", "#f0a04b", "#5aa469")

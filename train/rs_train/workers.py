@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from rs_gym import checks
+from rs_gym._support import checks
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

@@ -13,9 +13,9 @@ import math
 import numpy as np
 
 from rs_gym import Belief
-from rs_gym.arrays import Bools, Floats, Ints
-from rs_gym.compiling import batch_kernel, inlined
-from rs_gym.vectormath import exp, log
+from rs_gym._support.arrays import Bools, Floats, Ints
+from rs_gym._support.compiling import batch_kernel, inlined
+from rs_gym._support.vectormath import exp, log
 
 N_FEATURES = 20
 N_POOLS = 3

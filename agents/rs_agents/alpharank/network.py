@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from rs_gym import Belief
-from rs_gym.arrays import Floats
-from rs_gym.compiling import kernel
+from rs_gym._support.arrays import Floats
+from rs_gym._support.compiling import kernel
 
 Weights = Mapping[str, Any]
 Activation = Callable[[Any], Any]

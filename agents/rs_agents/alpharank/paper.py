@@ -7,8 +7,9 @@ import numpy as np
 
 from rs_agents.alpharank.features import ranks
 from rs_agents.alpharank.network import Activation, Network, Weights, relu
-from rs_gym import Belief, checks
-from rs_gym.arrays import Floats
+from rs_gym import Belief
+from rs_gym._support import checks
+from rs_gym._support.arrays import Floats
 
 _WIDTH, _DEPTH = 64, 3
 _BLOCKS = 7

@@ -8,7 +8,7 @@ import numpy as np
 from rs_agents.alpharank.features import N_FEATURES, N_POOLS, ratio_features
 from rs_agents.alpharank.network import Activation, Network, Weights, relu
 from rs_gym import Belief, posterior_pcs
-from rs_gym.arrays import Floats
+from rs_gym._support.arrays import Floats
 
 
 @dataclass(frozen=True)

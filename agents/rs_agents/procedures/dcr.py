@@ -14,8 +14,9 @@ import numpy as np
 from rs_agents.policy import Policy
 from rs_agents.procedures.elimination import Elimination, fbkt_shares, whole_shares
 from rs_agents.specs import as_policy
-from rs_gym import Belief, Problem, checks
-from rs_gym.arrays import Ints
+from rs_gym import Belief, Problem
+from rs_gym._support import checks
+from rs_gym._support.arrays import Ints
 
 _MOST_DECISIONS = 500  # in a group and round; with a larger budget each decision is repeated
 

@@ -7,8 +7,9 @@ half.
 from collections.abc import Iterator
 
 from rs_agents.procedures.elimination import Elimination, enough_for_one_each
-from rs_gym import Belief, Problem, checks
-from rs_gym.arrays import Ints
+from rs_gym import Belief, Problem
+from rs_gym._support import checks
+from rs_gym._support.arrays import Ints
 
 
 class Halving(Elimination):

@@ -11,12 +11,13 @@ import math
 import numpy as np
 
 from rs_agents.alpharank.policy import AlphaRank
-from rs_agents.fitting.model import Fit
-from rs_agents.fitting.sample_log import SampleLog
 from rs_agents.procedure import Procedure
 from rs_agents.procedures.screening_queue import choose_finalists, next_in_queue
-from rs_gym import Belief, Problem, checks
-from rs_gym.arrays import Floats, Ints
+from rs_agents.study.log import SampleLog
+from rs_agents.study.model import Fit
+from rs_gym import Belief, Problem
+from rs_gym._support import checks
+from rs_gym._support.arrays import Floats, Ints
 
 _PASSES = 60  # over the queue, in all
 _GROWTH = 0.04  # the finalists' samples grow by this fraction between fits

@@ -9,9 +9,9 @@ import math
 import numpy as np
 
 from rs_gym import Belief
-from rs_gym.arrays import Floats, Ints
-from rs_gym.compiling import kernel
-from rs_gym.vectormath import log, normal_cdf
+from rs_gym._support.arrays import Floats, Ints
+from rs_gym._support.compiling import kernel
+from rs_gym._support.vectormath import log, normal_cdf
 
 _ABOVE = 0.7  # alternatives expected above τ; ln 2 makes τ the median of the largest mean
 _SAMPLES_PER_REPEAT = 8  # a turn in the queue is one sample longer for every so many already taken

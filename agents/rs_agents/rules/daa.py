@@ -8,11 +8,11 @@ rivals get less than under OCBA, and the difference fades as t grows.
 
 import numpy as np
 
-from rs_agents.choosing import furthest_below_share
+from rs_agents.argmax import furthest_below_share
 from rs_agents.policy import Policy
 from rs_agents.rules.ocba import ocba_weights
 from rs_gym import Belief
-from rs_gym.arrays import Ints
+from rs_gym._support.arrays import Ints
 
 
 class DAA(Policy):

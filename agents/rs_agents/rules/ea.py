@@ -1,9 +1,9 @@
 """Equal allocation: sample the least sampled alternative."""
 
-from rs_agents.choosing import largest
+from rs_agents.argmax import largest
 from rs_agents.policy import Policy
 from rs_gym import Belief
-from rs_gym.arrays import Ints
+from rs_gym._support.arrays import Ints
 
 
 class EA(Policy):

@@ -6,11 +6,12 @@ noise, except that the leader is measured against itself.
 
 import numpy as np
 
-from rs_agents.choosing import largest
+from rs_agents.argmax import largest
 from rs_agents.policy import Policy
 from rs_agents.rules.kg import log_gradients
-from rs_gym import Belief, Problem, checks
-from rs_gym.arrays import Ints
+from rs_gym import Belief, Problem
+from rs_gym._support import checks
+from rs_gym._support.arrays import Ints
 
 
 class EI(Policy):

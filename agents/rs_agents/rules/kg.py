@@ -9,12 +9,12 @@ import math
 
 import numpy as np
 
-from rs_agents.choosing import largest
+from rs_agents.argmax import largest
 from rs_agents.policy import Policy
 from rs_gym import Belief
-from rs_gym.arrays import Bools, Floats, Ints
-from rs_gym.compiling import batch_kernel, inlined
-from rs_gym.vectormath import log
+from rs_gym._support.arrays import Bools, Floats, Ints
+from rs_gym._support.compiling import batch_kernel, inlined
+from rs_gym._support.vectormath import log
 
 
 @inlined

@@ -10,12 +10,12 @@ import math
 
 import numpy as np
 
-from rs_agents.choosing import furthest_below_share
+from rs_agents.argmax import furthest_below_share
 from rs_agents.policy import Policy
 from rs_gym import Belief
-from rs_gym.arrays import Bools, Floats, Ints
-from rs_gym.compiling import batch_kernel
-from rs_gym.vectormath import squared_gap
+from rs_gym._support.arrays import Bools, Floats, Ints
+from rs_gym._support.compiling import batch_kernel
+from rs_gym._support.vectormath import squared_gap
 
 _NEWTON_STEPS = 6
 

@@ -10,8 +10,9 @@ import numpy as np
 from scipy.special import log_ndtr, ndtri_exp
 
 from rs_agents.policy import Policy
-from rs_gym import Belief, Problem, checks
-from rs_gym.arrays import Floats, Ints
+from rs_gym import Belief, Problem
+from rs_gym._support import checks
+from rs_gym._support.arrays import Floats, Ints
 
 
 class TTTS(Policy):

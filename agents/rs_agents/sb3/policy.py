@@ -11,11 +11,12 @@ from typing import Any, Self
 import numpy as np
 from gymnasium import spaces
 
-from rs_agents.choosing import largest
+from rs_agents.argmax import largest
 from rs_agents.policy import Policy
 from rs_agents.wrappers import FEATURE_BLOCKS, feature_observations
-from rs_gym import Belief, Problem, checks
-from rs_gym.arrays import Floats, Ints
+from rs_gym import Belief, Problem
+from rs_gym._support import checks
+from rs_gym._support.arrays import Floats, Ints
 from rs_gym.atomic import PathLike
 
 _CORE = ("PPO", "A2C", "DQN", "SAC", "TD3", "DDPG")

@@ -11,7 +11,7 @@ import torch
 from rs_agents.alpharank.weights import Model
 from rs_agents.progress import Track
 from rs_gym import Scenario
-from rs_gym.arrays import Floats
+from rs_gym._support.arrays import Floats
 from rs_train.alpharank.problems import Problems
 from rs_train.workers import map_in_order
 

@@ -11,8 +11,8 @@ from rs_agents import make_agent
 from rs_agents.alpharank.policy import AlphaRank
 from rs_agents.alpharank.weights import Model
 from rs_agents.rollout import Rollout
-from rs_gym.arrays import Floats
-from rs_gym.episodes import warmed_up
+from rs_gym._support.arrays import Floats
+from rs_gym.envs.copies import warmed_up
 from rs_train.alpharank.context import Batch, Round, as_model, as_parameters
 from rs_train.alpharank.recipe import RolloutStage
 

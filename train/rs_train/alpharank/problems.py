@@ -3,7 +3,7 @@
 import numpy as np
 
 from rs_gym import Scenario, make_scenario
-from rs_gym.sources import DrawnMeans
+from rs_gym.worlds.base import DrawnMeans
 from rs_train.alpharank.recipe import Recipe, RolloutStage
 
 MAX_ALTERNATIVES = 1000

@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from rs_gym import checks, make_scenario
+from rs_gym import make_scenario
+from rs_gym._support import checks
 from rs_gym.atomic import PathLike
 from rs_gym.family import Family
 

@@ -15,8 +15,8 @@ import torch
 
 from rs_agents.alpharank.weights import Model
 from rs_gym import Belief, Scenario
-from rs_gym.arrays import Floats
-from rs_gym.sources import DrawnMeans
+from rs_gym._support.arrays import Floats
+from rs_gym.worlds.base import DrawnMeans
 
 _CONTENDERS = 3  # alternatives that the smoothed selection can fall on
 _SMOOTHING = 0.03  # its temperature, as a fraction of how far posterior means move

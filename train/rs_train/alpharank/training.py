@@ -24,7 +24,7 @@ from rs_train.alpharank.pathwise import ascend
 from rs_train.alpharank.problems import Problems
 from rs_train.alpharank.recipe import Recipe, RolloutStage
 from rs_train.alpharank.value import fit_value
-from rs_train.held_out import HeldOut
+from rs_train.evaluation.held_out import HeldOut
 from rs_train.resuming import as_stored, checkpoint_path
 from rs_train.torch_setup import checked_device, one_torch_thread
 from rs_train.workers import executor_or_threads

@@ -11,8 +11,8 @@ from rs_agents.sb3.policy import ALGORITHMS, algorithm_class
 from rs_agents.sb3.shared import SharedPolicy, SharedQPolicy
 from rs_agents.sb3.wrappers import VecFeatureObservation, VecScoreAction
 from rs_agents.wrappers import core_of
-from rs_gym import checks
-from rs_gym.episodes import REWARDS
+from rs_gym._support import checks
+from rs_gym.envs.copies import REWARDS
 from rs_gym.sb3 import make_vec_env
 
 # A step's shaped reward is mostly noise, so batches are large and credit reaches only a little way.

@@ -17,7 +17,7 @@ from rs_agents.progress import delayed_progress
 from rs_agents.sb3.policy import SB3Policy, load_sb3_model
 from rs_agents.wrappers import core_of
 from rs_gym.atomic import PathLike, write_atomically
-from rs_train.held_out import HeldOut
+from rs_train.evaluation.held_out import HeldOut
 from rs_train.resuming import as_stored, check_same_recipe, checkpoint_path
 from rs_train.sb3.recipe import SB3Recipe
 from rs_train.torch_setup import checked_device

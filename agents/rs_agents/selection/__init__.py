@@ -1,1 +1,0 @@
-"""Selecting the best design of a simulator."""

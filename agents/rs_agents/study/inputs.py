@@ -1,0 +1,94 @@
+"""A user's designs, and the samples that they already have of them."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from rs_agents.study.runs import ResultList, Results
+from rs_gym import Table
+from rs_gym._support import checks
+from rs_gym._support.arrays import Ints
+from rs_gym.problem import MAX_ALTERNATIVES
+from rs_gym.tables.headings import comparable
+from rs_gym.tables.reading import as_table
+
+
+def as_designs(designs: Any) -> Sequence[Any]:
+    if isinstance(designs, str | Mapping) or not isinstance(designs, Iterable):
+        raise ValueError(f"designs must be a list, got {type(designs).__name__}")
+    if hasattr(designs, "columns"):  # iterating over a data frame would give its column names
+        designs = designs.to_dict("records")  # type: ignore[attr-defined]
+    elif not isinstance(designs, range):
+        designs = list(islice(designs, MAX_ALTERNATIVES + 1))
+    if not 1 <= len(designs) <= MAX_ALTERNATIVES:
+        got = "more" if designs else "none"
+        raise ValueError(f"there must be from 1 to {MAX_ALTERNATIVES:,} designs, got {got}")
+    return designs
+
+
+def earlier_results(replications: Any, designs: Sequence[Any]) -> Results:
+    """In order of replication, and then of design."""
+    if replications is None or isinstance(replications, Mapping):
+        indices, rows, outputs = _from_mapping(replications or {}, len(designs))
+    else:
+        table = as_table(replications)
+        rows, columns = np.nonzero(~np.isnan(table.values))
+        indices = _design_of_each_column(table, designs)[columns]
+        outputs = table.values[rows, columns]
+    order = np.lexsort((indices, rows))
+    return Results(indices[order], rows[order], outputs[order])
+
+
+def _from_mapping(samples_by_index: Mapping[Any, Any], n_designs: int) -> Results:
+    results = ResultList()
+    for key, samples in samples_by_index.items():
+        name = "a key of replications (a design's index)"
+        index = checks.whole_number(name, key, 0, n_designs - 1)
+        values = checks.numbers("replications", samples)
+        checks.means("replications", values, values.size)
+        results.extend([index] * values.size, range(values.size), values.ravel().tolist())
+    return results.since()
+
+
+def _design_of_each_column(table: Table, designs: Sequence[Any]) -> Ints:
+    """By name if the table's names are those of designs, and otherwise by place."""
+    in_place = np.arange(table.values.shape[1])
+    names = [comparable(name) for name in table.names or ()]
+    first_number = next((k for k in (0, 1) if set(names) == set(in_place + k)), None)
+    named = _named_designs(names, designs) if len(set(names)) == len(in_place) else None
+    if named is None and len(in_place) != len(designs):
+        raise ValueError(f"replications has {len(in_place)} columns for {len(designs)} designs")
+    if named is None:  # a long table may list numbered designs in any order
+        return in_place if first_number is None else np.array(names, np.int64) - first_number
+    if first_number is not None and names == sorted(names) and (named != in_place).any():
+        raise ValueError(
+            "the numbers that head the replications may be the designs' places or their names, "
+            "which are in another order: sort the designs, or leave the table's header out"
+        )
+    return named
+
+
+def _named_designs(names: list[Any], designs: Sequence[Any]) -> Ints | None:
+    misspelt = None
+    for labels in _ways_to_name(designs):
+        places = {comparable(label): place for place, label in enumerate(labels)}
+        if len(places) < len(designs):
+            continue
+        if all(name in places for name in names):
+            return np.array([places[name] for name in names])
+        if any(isinstance(name, str) and places.get(name, k) != k for k, name in enumerate(names)):
+            misspelt = next(name for name in names if name not in places)
+    if misspelt is not None:
+        raise ValueError(f"replications names some of the designs, but {misspelt!r} is not one")
+    return None
+
+
+def _ways_to_name(designs: Sequence[Any]) -> Iterator[list[Any]]:
+    """Each design as a whole; then each of its fields, those of text first."""
+    yield list(designs)
+    if all(isinstance(design, Mapping | tuple) for design in designs):
+        fields = (d.values() if isinstance(d, Mapping) else d for d in designs)
+        columns = [list(column) for column in zip(*fields, strict=False)]
+        yield from sorted(columns, key=lambda column: not isinstance(column[0], str))

@@ -1,0 +1,1 @@
+"""Plumbing that the packages share. None of it is public."""

@@ -1,0 +1,1 @@
+"""What is known of each mean, and how a sample changes that."""

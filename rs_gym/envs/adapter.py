@@ -1,0 +1,88 @@
+"""What the single, vector and Stable-Baselines3 environments have in common."""
+
+from dataclasses import replace
+from typing import Any
+
+from gymnasium.envs.registration import EnvSpec
+
+from rs_gym._support import checks
+from rs_gym.beliefs.base import Belief
+from rs_gym.envs.copies import Episodes
+from rs_gym.family import Family, family_for_environment
+from rs_gym.problem import Problem
+from rs_gym.scenario import Scenario, make_scenario
+
+BATCH_RENDER_MODES = ["ansi", "rgb_array"]
+
+
+class _SharedSimulator:
+    """Gymnasium deep-copies a spec's arguments, which a simulator that holds a lock refuses."""
+
+    def __init__(self, simulator: Any):
+        self._simulator = simulator
+
+    def __call__(self, design: int, seed: int) -> Any:
+        return self._simulator(design, seed)
+
+    def __deepcopy__(self, memo: Any) -> "_SharedSimulator":
+        return self
+
+
+class EpisodesAdapter:
+    """An environment as a view of one batch of `Episodes`."""
+
+    _spec: EnvSpec | None = None
+    _render_modes = BATCH_RENDER_MODES
+
+    def _build(
+        self, n_envs: int, reward: str, render_mode: str | None, scenario: Any, **arguments: Any
+    ) -> None:
+        if render_mode is not None:
+            checks.one_of("render_mode", render_mode, self._render_modes)
+        self.render_mode = render_mode
+        world: Scenario | Family = (
+            family_for_environment(**arguments)
+            if scenario == "family"
+            else make_scenario(scenario, **arguments)
+        )
+        self._episodes = Episodes(world, n_envs, reward)
+        self.family, self.n_alternatives = self._episodes.family, self.problem.n_alternatives
+
+    @property
+    def scenario(self) -> Scenario:
+        """With `scenario="family"` it changes at each reset, and is the first copy's."""
+        return self._episodes.scenario
+
+    @property
+    def problem(self) -> Problem:
+        return self.scenario.problem
+
+    @property
+    def ended_belief(self) -> Belief:
+        """The final beliefs of the episodes that ended last, which a reset does not replace."""
+        return self._episodes.ended_belief
+
+    @property
+    def belief(self) -> Belief:
+        """The current beliefs, which `Policy.act` takes. They change in place with each step."""
+        self._episodes.require_reset()
+        return self._episodes.belief
+
+    @property
+    def spec(self) -> EnvSpec | None:
+        return self._spec
+
+    @spec.setter
+    def spec(self, spec: EnvSpec | None) -> None:
+        simulator = spec and spec.kwargs.get("simulator")
+        if spec and simulator is not None and not isinstance(simulator, _SharedSimulator):
+            spec = replace(spec, kwargs={**spec.kwargs, "simulator": _SharedSimulator(simulator)})
+        self._spec = spec
+
+    def _frame(self, index: int) -> Any:
+        if self.render_mode is None:
+            return None
+        from rs_gym.envs import rendering
+
+        draw = rendering.as_text if self.render_mode == "ansi" else rendering.as_image
+        return draw(self.belief, index, self.scenario.sign)

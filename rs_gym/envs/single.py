@@ -1,0 +1,99 @@
+"""`RankSelection-v0` as a single Gymnasium environment."""
+
+import operator
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from rs_gym._support.arrays import Floats
+from rs_gym.envs.adapter import BATCH_RENDER_MODES, EpisodesAdapter
+from rs_gym.envs.copies import split_info
+from rs_gym.scenario import Scenario
+
+
+class RankSelectionEnv(EpisodesAdapter, gymnasium.Env[Floats, Any]):
+    """Spend a budget of noisy samples on N alternatives, so as to select the best.
+
+    **Observation.** float64, length 4N+1: sample means, sample variances, posterior means and
+    posterior variances (N each), then the samples left. With unknown noise the second block is the
+    variance estimate in use. Larger is better: with `minimize`, means appear negated.
+
+    **Action.** `Discrete(N)`, the alternative to sample. `reset` takes the warm-up samples. After
+    `budget - n0 * N` steps the episode terminates, and the largest posterior mean is selected.
+
+    **Reward.** `"correct"`: 1 at the end if the selection is a best alternative. `"posterior"`: the
+    posterior probability of that. `"shaped"`: the same total, paid step by step.
+    `"opportunity_cost"`: minus the gap to the best mean.
+
+    **Info.** Empty until the last step, which gives `selected`, `designs` (the user's index of each
+    alternative in this episode), `true_means`, `opportunity_cost` and `is_success`.
+
+    **Arguments.** `reward`, `render_mode` (`"ansi"`, `"rgb_array"` or `"human"`), and all of
+    `make_scenario`'s. `scenario="family"` draws a new prior, noise and budget for each episode, and
+    takes the fields of `rs_gym.family.Family`.
+    """
+
+    _render_modes = [*BATCH_RENDER_MODES, "human"]  # noqa: RUF012
+    metadata: dict[str, Any] = {"render_modes": _render_modes, "render_fps": 8}  # noqa: RUF012
+
+    def __init__(
+        self,
+        scenario: str | Scenario = "high",
+        *,
+        reward: str = "correct",
+        render_mode: str | None = None,
+        **arguments: Any,
+    ):
+        self._build(1, reward, render_mode, scenario, **arguments)
+        self.observation_space = self._episodes.observation_space()
+        self.action_space = gymnasium.spaces.Discrete(self.n_alternatives)
+        self._action = np.zeros((1, 1), np.int64)
+        self._window: Any = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        self._episodes.seed([seed])
+        super().reset(seed=None if seed is None else int(seed))
+        self._episodes.reset()
+        if self.render_mode == "human":
+            self.render()
+        return self._episodes.belief.flat_observations(), {}
+
+    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        try:
+            index = operator.index(action)
+        except TypeError:
+            index = -1
+        if not 0 <= index < self.n_alternatives:
+            last = self.n_alternatives - 1
+            raise ValueError(f"action must be an integer from 0 to {last}, got {action!r}")
+        self._action[0, 0] = index
+        outcome = self._episodes.step(self._action)
+        observation = self._episodes.belief.flat_observations()
+        if self.render_mode == "human":
+            self.render()
+        if outcome is None:
+            return observation, 0.0, False, False, {}
+        ended = bool(outcome.ended[0])
+        info = split_info(outcome.info)[0] if ended else {}
+        return observation, float(outcome.rewards[0]), ended, False, info
+
+    def render(self) -> Any:
+        if self.render_mode != "human":
+            return self._frame(0)
+        from rs_gym.envs.rendering import Window
+
+        self._window = self._window or Window(self.metadata["render_fps"])
+        self._window.show(self.belief, self.scenario.sign)
+        return None
+
+    def close(self) -> None:
+        if self._window is not None:
+            self._window.close()
+            self._window = None
+
+    def action_masks(self) -> np.ndarray:
+        """For MaskablePPO. Every alternative may always be sampled."""
+        return np.ones(self.problem.n_alternatives, dtype=bool)

@@ -1,0 +1,118 @@
+"""`RankSelection-v0` as a native Gymnasium vector environment."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Discrete
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from rs_gym._support import checks
+from rs_gym._support.arrays import Bools, Floats
+from rs_gym.envs.adapter import BATCH_RENDER_MODES, EpisodesAdapter
+from rs_gym.envs.copies import Episodes
+from rs_gym.envs.single import RankSelectionEnv
+from rs_gym.scenario import Scenario
+
+
+class RankSelectionVectorEnv(EpisodesAdapter, VectorEnv[Floats, Any, Any]):
+    """Many copies of `RankSelectionEnv` in one batch, with the same arguments.
+
+    `reset(seed=s)` gives copy i the episodes of a single environment seeded with s + i.
+    Observations are in Fortran order. `autoreset_mode` is any of Gymnasium's three.
+    """
+
+    metadata = {  # noqa: RUF012
+        **RankSelectionEnv.metadata,
+        "render_modes": BATCH_RENDER_MODES,
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+    }
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        scenario: str | Scenario = "high",
+        *,
+        reward: str = "correct",
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **arguments: Any,
+    ):
+        self.num_envs = checks.whole_number("num_envs", num_envs, 1)
+        self._build(self.num_envs, reward, render_mode, scenario, **arguments)
+        modes = [mode.value for mode in AutoresetMode]
+        mode = checks.one_of(
+            "autoreset_mode", getattr(autoreset_mode, "value", autoreset_mode), modes
+        )
+        self.autoreset_mode = AutoresetMode(mode)
+        self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
+        self.single_observation_space = self._episodes.observation_space()
+        self.single_action_space = Discrete(self.n_alternatives)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._due: Bools | None = None  # copies that the next step resets
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Floats, dict[str, Any]]:
+        which = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, dtype=bool)))
+        if which.shape != (self.num_envs,) or which.dtype != bool or not which.any():
+            raise ValueError(f"reset_mask must be {self.num_envs} booleans, at least one true")
+        if seed is not None:
+            if not isinstance(seed, Sequence):
+                super().reset(seed=checks.seed(seed))
+                seed = range(seed, seed + self.num_envs)
+            if len(seed) != self.num_envs:
+                raise ValueError(f"seed must be one integer or {self.num_envs}, got {len(seed)}")
+            self._episodes.seed(
+                [s if reset else None for s, reset in zip(seed, which, strict=True)]
+            )
+        self._episodes.reset(which)
+        if self._due is not None:
+            self._due = self._due & ~which if (self._due & ~which).any() else None
+        return self.belief.observations(), {}
+
+    def step(self, actions: Any) -> tuple[Floats, Floats, Bools, Bools, dict[str, Any]]:
+        episodes, n_envs, due = self._episodes, self.num_envs, self._due
+        actions = checks.actions("actions", actions, n_envs, self.n_alternatives)
+        outcome = (
+            None if due is not None and due.all() else episodes.step(actions[None], due is not None)
+        )
+        if due is not None:
+            episodes.reset(due)
+            self._due = None
+
+        truncated = np.zeros(n_envs, dtype=bool)
+        if outcome is None:
+            return episodes.belief.observations(), np.zeros(n_envs), truncated.copy(), truncated, {}
+        rewards, ended, ended_info = outcome
+        info = _vector_info(ended_info, ended)
+        if info and self.autoreset_mode is AutoresetMode.NEXT_STEP:
+            self._due = ended.copy()
+        elif info and self.autoreset_mode is AutoresetMode.SAME_STEP:
+            info = _final_info(info, episodes, ended)
+            episodes.reset(ended)
+        return episodes.belief.observations(), rewards, ended, truncated, info
+
+    def render(self) -> tuple[Any, ...] | None:
+        return tuple(map(self._frame, range(self.num_envs))) if self.render_mode else None
+
+
+def _vector_info(info: dict[str, Any], ended: Bools) -> dict[str, Any]:
+    """Gymnasium's form: a row for every copy, and under `_key` the copies that it holds for."""
+    full = {}
+    for key, values in info.items():
+        full[key] = np.zeros((len(ended), *values.shape[1:]), values.dtype)
+        full[key][ended], full[f"_{key}"] = values, ended.copy()
+    return full
+
+
+def _final_info(info: dict[str, Any], episodes: Episodes, ended: Bools) -> dict[str, Any]:
+    final = np.fromiter(np.ascontiguousarray(episodes.belief.observations()), object, len(ended))
+    final[~ended] = None
+    masks = {"_final_obs": ended.copy(), "_final_info": ended.copy()}
+    return {"final_obs": final, "final_info": info, **masks}

@@ -1,0 +1,1 @@
+"""What answers a sample. No agent is given a world."""

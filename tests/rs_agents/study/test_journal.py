@@ -1,0 +1,138 @@
+import os
+import subprocess
+import sys
+import time
+from functools import partial
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+from helpers import (
+    CHILD_ENV,
+    DESIGNS,
+    PROCEDURES,
+    STORED,
+    Recorder,
+    damaged,
+    full_disk,
+    logged,
+    normal,
+    wait_until,
+)
+from rs_agents import Selector, select_best
+from rs_gym import SimulatorError
+
+
+def test_after_kill_9_the_same_call_repeats_no_finished_run(tmp_path):
+    journal, calls = tmp_path / "j", tmp_path / "calls"
+    script = (
+        "from functools import partial; from helpers import logged; from rs_agents import *;"
+        f"select_best(partial(logged, {str(calls)!r}), {DESIGNS}, 150, journal={str(journal)!r})"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], env=CHILD_ENV) as child:
+        wait_until(lambda: journal.exists() and journal.read_text().count("\n") > 30)
+        child.kill()
+    finished, before = journal.read_text().count("\n") - 1, calls.read_text().splitlines()
+    assert len(before) - 1 <= finished < 150
+    calls.unlink()
+    choice = select_best(partial(logged, str(calls)), DESIGNS, 150, journal=journal)
+    after = calls.read_text().splitlines()
+    assert (choice.counts.sum(), len(after)) == (150, 150 - finished)
+    assert not set(after) & set(before[:finished])
+
+
+@pytest.mark.parametrize("agent", ["auto", "ttts", *PROCEDURES])
+def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, agent):
+    run = partial(select_best, designs=DESIGNS, budget=70, agent=agent, seed=0)
+    simulate = Recorder(lambda: None, at=33)
+    with pytest.raises(SimulatorError):
+        run(simulate, journal=tmp_path / "j")
+    with (tmp_path / "j").open("a") as file:
+        file.write("[1, 40, 12")  # cut short by a kill
+    assert np.array_equal(run(simulate, journal=tmp_path / "j").means, run(normal).means)
+    assert len(simulate.calls) == 70
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"designs": DESIGNS[::-1]}, {"seed": 1}, {"minimize": True}, {"simulate": Recorder()}],
+)
+def test_another_studys_journal_is_refused(tmp_path, change):
+    study = {"simulate": normal, "designs": DESIGNS, "budget": 12, "seed": 0}
+    select_best(**study, journal=tmp_path / "j")
+    before = (tmp_path / "j").read_bytes()
+    with pytest.raises(ValueError, match="another study"):
+        select_best(**study | change, journal=tmp_path / "j")
+    assert (tmp_path / "j").read_bytes() == before
+
+
+def test_a_journal_has_one_writer_and_survives_a_full_disk(tmp_path, monkeypatch):
+    with Selector(DESIGNS, 20, journal=tmp_path / "j") as selector:
+        with pytest.raises(ValueError, match="in use"):
+            Selector(DESIGNS, 20, journal=tmp_path / "j")
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", full_disk)
+            with pytest.raises(OSError, match="No space"):
+                selector.tell(selector.ask(), 1.0)
+        selector.tell(selector.ask(), 2.0)
+    with Selector(DESIGNS, 20, journal=tmp_path / "j") as again:
+        assert again.spent == 2
+
+
+def test_a_run_goes_on_after_the_disk_was_full(tmp_path, monkeypatch):
+    simulate = Recorder()
+    with monkeypatch.context() as patch:
+        selector = Selector(DESIGNS, 20, journal=tmp_path / "j")
+        patch.setattr(os, "fsync", full_disk)
+        with pytest.raises(OSError, match="No space"):
+            selector.run(lambda *run: time.sleep(0.06) or simulate(*run))
+    selector.run(simulate)
+    assert len(simulate.calls) == Selector(DESIGNS, 20, journal=tmp_path / "j").spent == 20
+
+
+def test_each_slow_run_is_synced_and_quick_ones_by_the_end(tmp_path, monkeypatch):
+    path, synced = tmp_path / "j", []
+    selector = Selector(DESIGNS, 12, journal=path)
+    monkeypatch.setattr(os, "fsync", lambda _: synced.append(path.read_text().count("\n") - 1))
+    selector.run(lambda *run: time.sleep(0.06 * (selector.spent < 3)) or 1.0)
+    assert (synced[:3], synced[-1]) == ([1, 2, 3], 12)
+    assert len(synced) < 12
+
+
+def test_a_run_does_not_go_on_over_another_runs_lines(tmp_path):
+    first = Selector(DESIGNS, 20, journal=tmp_path / "j", simulator="normal")
+    first.close()
+    select_best(normal, DESIGNS, 20, journal=tmp_path / "j")
+    with pytest.raises(ValueError, match="another run has changed"):
+        first.tell(first.ask(), 1.0)
+    assert (tmp_path / "j").read_text().count("\n") == 21
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("[0, 50, 123, 1.0]", "another run's seed"), (None, "two lines"), ("[0, 1", "line 22")],
+)
+def test_a_wrong_line_in_a_journal_is_named(tmp_path, line, message):
+    lines = (STORED / "v1.journal").read_text().splitlines()
+    (tmp_path / "j").write_text("\n".join([*lines, line or lines[5], ""]))
+    with pytest.raises(ValueError, match=message):
+        select_best(normal, DESIGNS, 30, journal=tmp_path / "j")
+
+
+def test_a_version_1_journal_opens_whole(tmp_path):
+    (tmp_path / "j").write_bytes((STORED / "v1.journal").read_bytes())
+    choice = select_best(normal, DESIGNS, 20, journal=tmp_path / "j")
+    assert (tmp_path / "j").read_bytes() == (STORED / "v1.journal").read_bytes()
+    assert choice.counts.sum() == 20
+
+
+@given(content=damaged((STORED / "v1.journal").read_bytes()))
+def test_a_damaged_journal_opens_or_is_named(tmp_path, content):
+    (tmp_path / "mine").write_bytes(content)
+    try:
+        with Selector(DESIGNS, 30, journal=tmp_path / "mine", simulator="normal") as selector:
+            assert selector.spent == max(content.count(b"\n") - 1, 0)
+    except ValueError as error:
+        assert "mine" in str(error)
+        assert (tmp_path / "mine").read_bytes() == content

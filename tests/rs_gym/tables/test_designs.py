@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+
+from rs_gym.tables.designs import read_designs
+
+
+def test_a_file_of_designs(tmp_path):
+    path = tmp_path / "d.csv"
+    path.write_text("name;beds;rate\n007;30;1,5\nb;auto;2,5\nc;inf;1\nTotal;30;5\n")
+    assert [tuple(design.values()) for design in read_designs(path)] == [
+        ("007", 30, 1.5),
+        ("b", "auto", 2.5),
+        ("c", np.inf, 1),
+    ]
+    path.write_text("beds,rate\ncount,per day\n30,1.5\n10,2\n")
+    with pytest.raises(ValueError, match="line 2: this row has no numbers"):
+        read_designs(path)
+
+
+def test_a_design_may_be_named_total(tmp_path):
+    path = tmp_path / "d.csv"
+    path.write_text("recall,share,cost\nNone,0,1\nPartial,0.5,2\nTotal,1,4\n")
+    assert read_designs(path)[-1] == {"recall": "Total", "share": 1, "cost": 4}
+    path.write_text(path.read_text().replace("4", "3"))
+    with pytest.raises(ValueError, match="line 4: this row may be a design or a row of totals"):
+        read_designs(path)

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from helpers import finish, make, normal
+
+
+def test_minimize_keeps_the_users_sign_and_labels_are_shuffled():
+    env, winners = make(true_means=[30, 10, 20], minimize=True, budget=20), set()
+    for seed in range(20):
+        assert env.reset(seed=seed)[0][:3].max() < 0
+        info = finish(env)[1]
+        assert (info["designs"][info["selected"]], info["true_means"].min()) == (1, 10)
+        winners.add(info["selected"])
+    assert winners == {0, 1, 2}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"scenario": "huge"}, "scenario must be one of high"),
+        ({"noise_var": -1}, "noise_var must be positive"),
+        ({"prior_var": [1, 2]}, "prior_var must be one number or 10"),
+        ({"budget": 10}, "budget must be at least 50"),
+        ({"budget": 10**12}, "budget must be a whole number"),
+        ({"n_alternatives": 10**9}, "n_alternatives must be a whole number"),
+        ({"noise_var": None, "n0": 1}, "n0 must be at least 2"),
+        ({"prior_var": np.inf, "n0": 0}, "n0 must be at least 1"),
+        ({"reward": "best"}, "reward must be one of"),
+        ({"budjet": 5}, "must be one of .*budget"),
+        ({"simulator": normal, "n_alternatives": 3}, "needs the simulator's true_means"),
+    ],
+)
+def test_bad_arguments_are_named(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        make(**arguments)

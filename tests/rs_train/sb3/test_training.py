@@ -1,0 +1,41 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from rs_agents.sb3.policy import ALGORITHMS, algorithm_class
+from rs_cli.train import SB3_ALGORITHMS
+from rs_gym import make_scenario
+from rs_train import compare, evaluate
+from rs_train.sb3.recipe import SB3Recipe
+from rs_train.sb3.training import train_sb3
+from training_helpers import SHORT_PPO, SMALL, Stop, stop_after
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_algorithm_trains_to_an_ordinary_file(tmp_path, algorithm):
+    assert algorithm in SB3_ALGORITHMS.split()
+    recipe = SB3Recipe(algorithm=algorithm, scenario=SMALL, minutes=None, steps=2300)
+    untrained = recipe.make_model(recipe.make_env(), "cpu").policy.parameters_to_vector()
+    train_sb3(recipe, tmp_path / "m.zip")
+    model = algorithm_class(algorithm).load(tmp_path / "m.zip")
+    assert algorithm == "ars" or model.gamma == 1
+    assert not np.array_equal(model.policy.parameters_to_vector(), untrained)
+    result = evaluate(f"sb3:{algorithm}:{tmp_path / 'm.zip'}", make_scenario(**SMALL), 50)
+    assert result.shares.sum() == pytest.approx(1)
+
+
+def test_ppo_learns_with_our_recipe(tmp_path):
+    recipe = SB3Recipe(algorithm="ppo", scenario={"scenario": "tight"}, minutes=None, steps=400_000)
+    train_sb3(recipe, tmp_path / "m.zip")
+    assert compare(["ea", f"sb3:ppo:{tmp_path / 'm.zip'}"], "tight", 2000).difference(1).mean > 0.08
+
+
+def test_sb3_training_resumes_and_takes_the_family(tmp_path):
+    recipe = replace(SHORT_PPO, scenario={"scenario": "family", "n_alternatives": 3})
+    with pytest.raises(Stop):
+        train_sb3(recipe, tmp_path / "m.zip", on_round=stop_after(3))
+    with pytest.raises(ValueError, match="other settings"):
+        train_sb3(SHORT_PPO, tmp_path / "m.zip")
+    history = train_sb3(recipe, tmp_path / "m.zip").rs_training["history"]
+    assert [entry["steps"] for entry in history] == list(range(128, 1025, 128))

@@ -1,0 +1,24 @@
+import shutil
+
+from helpers import STORED
+from rs_gym import make_scenario
+from rs_train import evaluate
+from rs_train.alpharank.training import train_alpharank
+from rs_train.sb3.training import train_sb3
+from training_helpers import SHORT, SHORT_PPO, SMALL
+
+
+def test_version_1_checkpoints_resume(tmp_path):
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+    entries = train_alpharank(SHORT, tmp_path / "v1-shared.safetensors").notes["history"]
+    assert [entry["method"] for entry in entries] == [
+        "start",
+        "rollout",
+        *["pathwise"] * 2,
+        "value",
+    ]
+    assert train_sb3(SHORT_PPO, tmp_path / "v1-ppo.zip").rs_training["history"][-1]["steps"] == 1024
+    assert (
+        evaluate(f"sb3:ppo:{STORED / 'v1-ppo.zip.checkpoint'}", make_scenario(**SMALL), 99).pcs
+        > 0.4
+    )

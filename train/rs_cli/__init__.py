@@ -1,0 +1,38 @@
+"""The `rs-gym` command. Commands import what they need when they run, so `--help` is quick."""
+
+import os
+import sys
+import warnings
+from typing import Any
+
+import typer
+
+from rs_cli import compare, play, scenarios, select, train
+
+app = typer.Typer(
+    help="Fixed-budget ranking and selection: spend noisy samples so as to pick the best.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(compare.compare)
+app.add_typer(train.app, name="train")
+app.command()(select.select)
+app.command()(play.play)
+app.command()(scenarios.scenarios)
+
+
+def _show_warning(message: Any, *details: Any, **more: Any) -> None:
+    print(f"warning: {message}", file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    sys.path.append(os.getcwd())  # so that module:Class finds a file in this folder
+    warnings.showwarning = _show_warning
+    try:
+        app(arguments, prog_name="rs-gym")
+    except (ValueError, OSError, MemoryError) as error:
+        cause = f"out of memory. {error}" if isinstance(error, MemoryError) else error
+        print(f"error: {cause}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,96 @@
+"""`rs-gym play`."""
+
+import re
+import secrets
+from typing import Annotated, Any
+
+from typer import Option
+
+from rs_cli.scenario_options import with_scenario
+
+
+@with_scenario()
+def play(
+    arguments: dict[str, Any],
+    scenario: Annotated[
+        str | None, Option(help="A name from `rs-gym scenarios`. [default: a short game]")
+    ] = None,
+    agents: Annotated[str, Option(help="Policies to play against.")] = "ea,ocba,kg,alpharank",
+    seed: Annotated[int | None, Option(help="The instance to play. [default: random]")] = None,
+) -> None:
+    """Allocate the samples yourself; then see the truth, and how the agents did."""
+    import numpy as np
+
+    from rs_agents.specs import as_policy, split_specs
+    from rs_gym.envs.single import RankSelectionEnv
+
+    if scenario is None:
+        n = arguments.get("n_alternatives") or len(arguments.get("true_means", ())) or 5
+        arguments = {"scenario": "tight", "n_alternatives": n, "budget": 5 * n} | arguments
+    env = RankSelectionEnv(render_mode="ansi", **arguments)
+    policies = {spec: as_policy(spec, env.problem) for spec in split_specs(agents)}
+    seed = secrets.randbelow(100_000) if seed is None else seed
+
+    env.reset(seed=seed)
+    goal = "smallest" if env.scenario.minimize else "largest"
+    print(f"Find the {goal} mean. The leader (*) is selected.")
+    print("Type an alternative to sample it, 2x5 to sample 2 five times, or q to give up.")
+    info = _students_turn(env)
+    if info is None:
+        print(f"You left the game. Play this instance again with --seed {seed}")
+        return
+    games = {"you": (info, env.belief)}
+    for name, policy in policies.items():
+        env.reset(seed=seed)
+        policy.reset(1, np.random.default_rng(seed))
+        while env.belief.remaining[0]:
+            info = env.step(policy.checked_act(env.belief)[0])[4]
+        games[name] = (info, env.belief)
+    print(f"\n{_summary(games, env.scenario.sign)}")
+    print(f"\nAll met the same samples. Play it again with --seed {seed}")
+
+
+def _students_turn(env: Any) -> dict[str, Any] | None:
+    """The last step's info, or None if the student gave up."""
+    last, info = env.problem.n_alternatives - 1, {}
+    print(f"\n{env.render()}")
+    while env.belief.remaining[0]:
+        try:
+            line = input("sample> ").strip().lower()
+        except EOFError:
+            return None
+        if line in ("q", "quit", "exit"):
+            return None
+        words = re.sub(r"\s*[x*]\s*", "x", line).replace(",", " ").split()
+        moves = [re.fullmatch(r"([0-9]{1,9})(?:x([0-9]{1,9}))?", word) for word in words]
+        if not moves or not all(move and int(move[1]) <= last for move in moves):
+            print(f"Type a number from 0 to {last}, such as 0 or 0x3; or q.")
+            continue
+        for move in filter(None, moves):
+            for _ in range(min(int(move[2] or 1), int(env.belief.remaining[0]))):
+                info = env.step(int(move[1]))[4]
+        print(f"\n{env.render()}")
+    return info
+
+
+def _summary(games: dict[str, tuple[dict[str, Any], Any]], sign: float) -> str:
+    from rs_agents.output import text_table
+    from rs_gym import posterior_pcs
+    from rs_gym.envs.rendering import MOST_SHOWN
+
+    means = games["you"][0]["true_means"]
+    truth = [
+        {"alternative": str(i), "true mean": f"{means[i]:.3f}"}
+        | {f"{name}: samples": f"{belief.counts[0, i]:.0f}" for name, (_, belief) in games.items()}
+        for i in sorted((-sign * means).argsort()[:MOST_SHOWN])
+    ]
+    results = [
+        {
+            "player": name,
+            "selected": str(info["selected"]),
+            "result": "right" if info["is_success"] else f"off by {info['opportunity_cost']:.3f}",
+            "probability of being right": f"{posterior_pcs(belief)[0]:.2f}",
+        }
+        for name, (info, belief) in games.items()
+    ]
+    return f"{text_table(truth)}\n\n{text_table(results)}"

@@ -1,0 +1,122 @@
+"""Measuring agents on common instances and noise."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rs_agents import Policy, Procedure, make_agent
+from rs_agents.procedure import as_procedure
+from rs_agents.progress import progress_bar
+from rs_gym import Scenario, make_scenario
+from rs_gym._support import checks
+from rs_gym.worlds.base import Simulator
+from rs_train.evaluation.gathering import measure
+from rs_train.evaluation.jobs import Job
+from rs_train.evaluation.results import Comparison, Evaluation
+from rs_train.workers import executor_or_threads
+
+AgentLike = str | Policy | Procedure
+
+MAX_EPISODES = 100_000_000
+_SEARCH_FACTORS = (2**0.5, 2, 2**1.5, 4, 2**2.5, 8)
+
+
+def evaluate(
+    agent: AgentLike,
+    scenario: str | Scenario = "high",
+    episodes: int = 10_000,
+    seed: int = 0,
+    **options: Any,
+) -> Evaluation:
+    """Measure one agent. The arguments and options are those of `compare`."""
+    return compare([agent], scenario, episodes, seed, **options)[0]
+
+
+def compare(
+    agents: Iterable[AgentLike] | Mapping[str, AgentLike],
+    scenario: str | Scenario = "high",
+    episodes: int = 10_000,
+    seed: int = 0,
+    *,
+    budgets: int | Sequence[int] | None = None,
+    target_pcs: float | None = None,
+    delta: float = 0.0,
+    score: str = "auto",
+    executor: Executor | None = None,
+    progress: bool = False,
+) -> Comparison:
+    """Measure agents on the same instances and the same noise.
+
+    Args:
+        agents: Specs or agents; a mapping gives them names.
+        budgets: Other budgets at which to measure PCS, or a number of evenly spaced ones up to the
+            scenario's. An agent that plans for its budget is run again for each.
+        target_pcs: Also find the budget at which each agent reaches this PCS, trying up to eight
+            times the scenario's.
+        delta: A selection within this distance of the best mean counts as correct.
+        score: `"auto"` scores by the posterior where the prior is the true one and the noise is
+            known, which has the same mean and less variance. `"truth"` always scores 0 or 1.
+        executor: Where to run; by default threads on every core, or one thread for a simulator. It
+            does not change the result.
+    """
+    scenario = make_scenario(scenario)
+    if not scenario.source.knows_truth:
+        raise ValueError("evaluating on a simulator needs its true_means")
+    episodes = checks.whole_number("episodes", episodes, 1, MAX_EPISODES)
+    seed, delta = checks.seed(seed), checks.real_number("delta", delta, 0)
+    exact = checks.one_of("score", score, ("auto", "truth")) == "auto" and scenario.belief_is_exact
+    if target_pcs is not None:
+        target_pcs = checks.real_number("target_pcs", target_pcs, 0, 1)
+    grid = _budget_grid(scenario, 8 if budgets is None and target_pcs is not None else budgets)
+    procedures = _named_procedures(agents, scenario)
+
+    results = []
+    workers = 1 if isinstance(scenario.source, Simulator) else None
+    with executor_or_threads(executor, workers) as pool, progress_bar(progress) as track:
+        for name, procedure in procedures.items():
+            job = Job(procedure, scenario, seed, range(episodes), grid, exact, delta)
+            run = partial(measure, name, pool, track)
+            result = run(job)
+            for factor in _SEARCH_FACTORS if target_pcs is not None else ():
+                budget = math.ceil(factor * result.budget)
+                if result.budget_to_reach(target_pcs) is None and budget > result.curve[-1].budget:
+                    further = replace(job, scenario=scenario.with_budget(budget), budgets=(budget,))
+                    result = replace(result, curve=result.curve + run(further).curve)
+            results.append(result)
+    return Comparison(tuple(results), scenario, seed, exact, delta, target_pcs)
+
+
+def _budget_grid(scenario: Scenario, budgets: int | Sequence[int] | None) -> tuple[int, ...]:
+    problem = scenario.problem
+    if budgets is None:
+        budgets = []
+    elif np.ndim(budgets) == 0:
+        count = checks.whole_number("budgets, as a number of points,", budgets, 1, 1000)
+        budgets = np.linspace(problem.budget, problem.warm_up, count).round().tolist()
+    assert isinstance(budgets, Iterable)
+    return tuple(
+        sorted({problem.budget, *(scenario.with_budget(b).problem.budget for b in budgets)})
+    )
+
+
+def _named_procedures(agents: Any, scenario: Scenario) -> dict[str, Procedure]:
+    if isinstance(agents, str) or not isinstance(agents, Iterable):
+        raise TypeError("agents must be a list, such as ['ocba', 'kg']; evaluate takes one agent")
+    named = agents.items() if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
+    procedures: dict[str, Procedure] = {}
+    for label, given in named:
+        agent = as_procedure(
+            make_agent(given, scenario.problem) if isinstance(given, str) else given
+        )
+        name = stem = str(label or (given if isinstance(given, str) else agent.name))
+        for copies in range(2, len(procedures) + 2):
+            name = f"{stem} ({copies})" if name in procedures else name
+        procedures[name] = agent
+    if not procedures:
+        raise ValueError("agents must name at least one agent")
+    return procedures

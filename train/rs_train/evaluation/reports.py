@@ -1,0 +1,149 @@
+"""A comparison as a text table, CSV or JSON."""
+
+import json
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from rs_agents.output import csv_bytes, text_table
+from rs_gym._support import checks
+from rs_gym.atomic import PathLike, write_atomically
+from rs_train.evaluation.results import Comparison, Evaluation
+
+FORMAT_VERSION = 1
+SUFFIXES = (".csv", ".json")
+
+
+def heading(comparison: Comparison) -> str:
+    scenario = comparison.scenario
+    return (
+        f"{scenario.name}: {scenario.problem.n_alternatives:,} alternatives, budget "
+        f"{scenario.problem.budget:,}, {comparison[0].scores.size:,} episodes, "
+        f"seed {comparison.seed}"
+        + (", minimising" if scenario.minimize else "")
+        + (f", delta {comparison.delta:g}" if comparison.delta else "")
+    )
+
+
+def as_text(comparison: Comparison, baseline: str | int) -> str:
+    target = comparison.target_pcs
+    rows = []
+    for result in comparison:
+        gain = comparison.difference(result.agent, baseline)
+        row = {
+            "agent": result.agent,
+            "PCS": f"{result.pcs:.4f} ± {result.stderr:.4f}",
+            f"gain over {comparison[baseline].agent}": (
+                "" if result is comparison[baseline] else f"{gain.mean:+.4f} ± {gain.stderr:.4f}"
+            ),
+            "opp. cost": f"{result.opportunity_cost:.4g} ± {result.opportunity_cost_stderr:.2g}",
+            "on best": f"{result.shares_by_rank[0]:.0%}",
+            "µs/decision": f"{result.seconds_per_decision * 1e6:.3g}",
+        }
+        for name, bound in comparison.bounds.items():
+            row[f"below {name}"] = f"{bound - result.pcs:.4f}"
+        if target is not None:
+            needed, first = result.budget_to_reach(target), result.curve[0].budget
+            row[f"budget for {target:g}"] = (
+                f"> {result.curve[-1].budget:,}"
+                if needed is None
+                else f"{'≤ ' if needed == first else ''}{needed:,.0f}"
+            )
+        rows.append(row)
+    scored = "the posterior" if comparison.scored_by_posterior else "the true means"
+    note = f"± is one standard error; gains are paired; PCS is scored by {scored}."
+    if comparison.bounds:
+        limits = " or the ".join(f"{name}, {pcs:.4f}" for name, pcs in comparison.bounds.items())
+        note += f"\nNo agent's true PCS can exceed the {limits}."
+    by_round = [_rounds_as_text(result) for result in comparison if result.rounds]
+    return "\n".join([heading(comparison), text_table(rows), note, *by_round])
+
+
+def _rounds_as_text(result: Evaluation) -> str:
+    rows = [
+        {
+            "round": str(r),
+            "budget": f"{budget:,}",
+            "survivors": f"{kept:,}",
+            "best lost": f"{lost:.3f}",
+        }
+        for r, (budget, kept, lost) in enumerate(result.rounds, 1)
+    ]
+    bound = f"Bonferroni bound, from these sampled rates: PCS ≥ {result.bonferroni_bound:.3f}"
+    return f"\n{result.agent}, by round. {bound}\n{text_table(rows)}"
+
+
+def save(comparison: Comparison, path: PathLike, baseline: str | int) -> None:
+    suffix = checks.one_of("the results file's ending", Path(path).suffix.lower(), SUFFIXES)
+    write_atomically(path, (_csv if suffix == ".csv" else _json)(comparison, baseline))
+
+
+def _summary(comparison: Comparison, index: int, baseline: str | int) -> dict[str, Any]:
+    result, gain = comparison[index], comparison.difference(index, baseline)
+    return {
+        "agent": result.agent,
+        "pcs": result.pcs,
+        "stderr": _finite(result.stderr),
+        "baseline": comparison[baseline].agent,
+        "gain": gain.mean,
+        "gain_stderr": _finite(gain.stderr),
+        "opportunity_cost": result.opportunity_cost,
+        "opportunity_cost_stderr": _finite(result.opportunity_cost_stderr),
+        "seconds_per_decision": result.seconds_per_decision,
+        "budget_to_reach": result.budget_to_reach(comparison.target_pcs),
+    }
+
+
+def _settings(comparison: Comparison) -> dict[str, Any]:
+    return {
+        "format_version": FORMAT_VERSION,
+        "scenario": comparison.scenario.name,
+        "budget": comparison.scenario.problem.budget,
+        "minimize": comparison.scenario.minimize,
+        "episodes": comparison[0].scores.size,
+        "seed": comparison.seed,
+        "scored_by": "posterior" if comparison.scored_by_posterior else "truth",
+        "delta": comparison.delta,
+        "target_pcs": comparison.target_pcs,
+        "optimum": comparison.bounds.get("optimum"),
+        "ceiling": comparison.bounds.get("ceiling"),
+    }
+
+
+def _csv(comparison: Comparison, baseline: str | int) -> bytes:
+    budgets = sorted({point.budget for result in comparison for point in result.curve})
+    rows = []
+    for index, result in enumerate(comparison):
+        row = _summary(comparison, index, baseline) | _settings(comparison)
+        curve = {point.budget: point.pcs for point in result.curve}
+        row |= {f"pcs_at_{budget}": curve.get(budget) for budget in budgets}
+        shares = zip(comparison.scenario.names, result.shares.tolist(), strict=True)
+        rows.append(row | {f"share_{name}": share for name, share in shares})
+    return csv_bytes(rows)
+
+
+def _json(comparison: Comparison, baseline: str | int) -> bytes:
+    problem = comparison.scenario.problem
+    document = _settings(comparison) | {
+        "problem": asdict(problem) | {"prior_var": _finite(problem.prior_var)},
+        "designs": comparison.scenario.names,
+        "agents": [
+            _summary(comparison, index, baseline)
+            | {
+                "shares": result.shares.tolist(),
+                "shares_by_rank": result.shares_by_rank.tolist(),
+                "curve": [p._replace(stderr=_finite(p.stderr))._asdict() for p in result.curve],
+                "rounds": [round_._asdict() for round_ in result.rounds],
+            }
+            for index, result in enumerate(comparison)
+        ],
+    }
+    return json.dumps(document, indent=2, allow_nan=False).encode()
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinity (a flat prior) and no NaN (the error of one episode): both are null."""
+    if isinstance(value, tuple):
+        return list(map(_finite, value))
+    return value if math.isfinite(value) else None
