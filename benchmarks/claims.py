@@ -10,7 +10,7 @@ from publishing import SEED, pcs, publish, publish_picture, run
 from rs_agents import make_agent
 from rs_agents.exact.solution import Solution
 from rs_gym import Belief, make_scenario, posterior_pcs
-from rs_gym.envs.copies import warmed_up
+from rs_gym.episodes import Episodes
 from rs_train import compare, evaluate
 from rs_train.alpharank.recipe import make_recipe
 from rs_train.alpharank.training import train_alpharank
@@ -29,13 +29,12 @@ def panels(count):
 
 def decisions(spec, scenario, episodes):
     """Each step's belief and actions."""
-    seeds = np.full(episodes, SEED, np.uint64)
-    instances, belief = warmed_up(scenario, seeds, np.arange(episodes))
+    batch = Episodes.begin(scenario, SEED, range(episodes))
     policy = make_agent(spec, scenario.problem)
     for _ in range(scenario.problem.steps):
-        actions = policy.act(belief)
-        yield belief, actions
-        belief.update(actions[None], scenario.source.draw(instances, actions[None]))
+        actions = policy.act(batch.belief)
+        yield batch.belief, actions
+        batch.sample(actions[None])
 
 
 def savings():

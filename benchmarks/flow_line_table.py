@@ -63,5 +63,5 @@ def flow_line(samples_each, shared_seeds=False, **overrides):
     if not shared_seeds:
         table = np.random.default_rng(0).permuted(table, axis=0)
     scenario = make_scenario(replications=table, budget=samples_each * table.shape[1], **overrides)
-    scenario.source.means = stored["truth"]
+    scenario.world.means = stored["truth"]
     return replace(scenario, name="flow line")

@@ -5,6 +5,8 @@ import warnings
 import numpy as np
 from sim_tools.ovs.fixed_budget import OCBA
 
+from rs_gym.goals import THE_BEST
+
 
 class _Model:
     def __init__(self, outputs):
@@ -32,8 +34,8 @@ def ocba_costs(scenario, episodes, seed):
     costs = np.empty(episodes)
     for episode in range(episodes):
         instances = scenario.instances(np.array([seed], np.uint64), np.array([episode]))
-        outputs = scenario.sign * scenario.source.draw(instances, everything).reshape(-1, n)
+        outputs = scenario.sign * scenario.world.draw(instances, everything).reshape(-1, n)
         with warnings.catch_warnings(action="ignore"):
             selected = ocba_solver(outputs, budget, minimize=scenario.minimize).solve()
-        costs[episode] = instances.opportunity_cost(np.array([selected]))[0]
+        costs[episode] = THE_BEST.loss(instances.true_means, np.array([selected]))[0]
     return costs

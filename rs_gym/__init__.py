@@ -2,12 +2,12 @@
 
 import gymnasium
 
-from rs_gym.beliefs.base import Belief
-from rs_gym.beliefs.pcs import posterior_pcs
+from rs_gym.beliefs import Belief
+from rs_gym.goals import posterior_pcs
 from rs_gym.problem import Problem
 from rs_gym.scenario import SCENARIOS, Scenario, make_scenario
 from rs_gym.tables.reading import Table, read_table
-from rs_gym.worlds.base import SimulatorError
+from rs_gym.worlds.simulator import SimulatorError
 
 __all__ = [
     "SCENARIOS",
@@ -29,7 +29,3 @@ gymnasium.register(
     order_enforce=False,
     disable_env_checker=True,
 )
-
-# Once glibc has freed a block this large, it keeps smaller ones for reuse (see mallopt(3), on the
-# dynamic mmap threshold). Otherwise each step may fault its temporary arrays in, at half the speed.
-bytes(2**24)

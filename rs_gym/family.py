@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from rs_gym._support import checks
-from rs_gym._support.arrays import Keys
-from rs_gym.beliefs.base import Belief
+from rs_gym._support import Keys, checks
+from rs_gym.beliefs import Belief
+from rs_gym.episodes import Episodes
 from rs_gym.problem import MAX_ALTERNATIVES
 from rs_gym.scenario import Scenario, make_scenario
-from rs_gym.worlds.base import DrawnMeans, Instances
+from rs_gym.worlds.normal import DrawnMeans
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,7 +107,7 @@ def family_for_environment(n_alternatives: int = 10, **changes: Any) -> Family:
     return Family(n_alternatives=(n, n), **defaults | changes)
 
 
-def warmed_up_together(drawn: list[dict[str, Any]], keys: Keys) -> tuple[Instances, Belief]:
+def begin_together(drawn: list[dict[str, Any]], keys: Keys) -> Episodes:
     """One batch of episodes, each with its own drawn arguments. A `Scenario` for each would take
     several times as long."""
     each = {name: np.array([arguments[name] for arguments in drawn]) for name in drawn[0]}
@@ -119,10 +119,9 @@ def warmed_up_together(drawn: list[dict[str, Any]], keys: Keys) -> tuple[Instanc
         prior_var=each["prior_var"],
         noise_var=None if drawn[0]["noise_var"] is None else each["noise_var"],
     )
-    source = DrawnMeans(each["prior_mean"], each["true_prior_var"], each["true_noise_var"])
+    world = DrawnMeans(each["prior_mean"], each["true_prior_var"], each["true_noise_var"])
     labels = np.tile(np.arange(shape[1]), (shape[0], 1))
-    instances = source.instances(keys, labels)
+    episodes = Episodes(world, world.instances(keys, labels), belief)
     rounds, alternatives = np.divmod(np.arange(each["n0"].max() * shape[1])[:, None], shape[1])
-    warm_up = np.where(rounds < each["n0"], alternatives, -1)
-    belief.update(warm_up, source.draw(instances, warm_up))
-    return instances, belief
+    episodes.sample(np.where(rounds < each["n0"], alternatives, -1))
+    return episodes

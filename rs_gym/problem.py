@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from rs_gym._support import checks
-from rs_gym._support.arrays import Floats, Ints
+from rs_gym._support import Floats, Ints, checks
 
 MAX_ALTERNATIVES = 10_000_000
 MAX_BUDGET = 10_000_000_000
@@ -37,6 +36,7 @@ class Problem:
     prior_mean: PerAlternative = 0.0
     prior_var: PerAlternative
     noise_var: PerAlternative | None
+    outcomes: ClassVar[str] = "normal"  # which kind of belief serves it
 
     def __post_init__(self) -> None:
         n = checks.whole_number("n_alternatives", self.n_alternatives, 1, MAX_ALTERNATIVES)

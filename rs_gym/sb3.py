@@ -9,14 +9,13 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from rs_gym._support import checks
-from rs_gym._support.arrays import Floats
-from rs_gym.envs.adapter import EpisodesAdapter
+from rs_gym._support import Floats, checks
+from rs_gym.envs.adapter import Adapter
 from rs_gym.envs.copies import split_info
 from rs_gym.scenario import Scenario
 
 
-class RankSelectionVecEnv(EpisodesAdapter, VecEnv):
+class RankSelectionVecEnv(Adapter, VecEnv):
     """Copies of the environment in one batch. A step that ends an episode also begins the next.
 
     The last step's info adds `terminal_observation` and, as SB3's `Monitor` would, `episode`.
@@ -38,17 +37,17 @@ class RankSelectionVecEnv(EpisodesAdapter, VecEnv):
         self.num_envs = checks.whole_number("n_envs", n_envs, 1)
         self._build(self.num_envs, reward, render_mode, scenario, **arguments)
         action_space = gymnasium.spaces.Discrete(self.n_alternatives)
-        VecEnv.__init__(self, self.num_envs, self._episodes.observation_space(), action_space)
+        VecEnv.__init__(self, self.num_envs, self._copies.observation_space(), action_space)
         self._returns = np.zeros(self.num_envs)
         self._created = time.time()
 
     def reset(self) -> Floats:
-        self._episodes.seed(self._seeds)
+        self._copies.seed(self._seeds)
         self._reset_seeds()
         self._reset_options()
-        self._episodes.reset()
+        self._copies.reset()
         if self._stagger:
-            self._episodes.stagger()
+            self._copies.stagger()
         self._returns[:] = 0
         self._lengths = self.belief.remaining.astype(int)
         return self.belief.observations()
@@ -58,7 +57,7 @@ class RankSelectionVecEnv(EpisodesAdapter, VecEnv):
         self._actions = checks.actions("actions", actions, self.num_envs, n)[None]
 
     def step_wait(self) -> VecEnvStepReturn:
-        outcome = self._episodes.step(self._actions)
+        outcome = self._copies.step(self._actions)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if outcome is None:
             dones = np.zeros(self.num_envs, dtype=bool)
@@ -78,7 +77,7 @@ class RankSelectionVecEnv(EpisodesAdapter, VecEnv):
                 info["episode"] = {"r": total, "l": length, "t": elapsed}
                 info["TimeLimit.truncated"] = False
                 infos[index] = info
-            self._episodes.reset(dones)
+            self._copies.reset(dones)
             self._returns[dones], self._lengths[dones] = 0, self.belief.remaining[dones]
         return self.belief.observations(), rewards.astype(np.float32), dones, infos
 

@@ -9,11 +9,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rs_gym._support import checks, randomness
-from rs_gym._support.arrays import Floats, Ints, Keys
+from rs_gym._support import Floats, Ints, Keys, checks, randomness
 from rs_gym.problem import MAX_ALTERNATIVES, PerAlternative, Problem
 from rs_gym.tables.reading import Table, as_table
-from rs_gym.worlds.base import DrawnMeans, FixedMeans, Instances, Replications, Simulator, Source
+from rs_gym.worlds.base import Instances, World
+from rs_gym.worlds.normal import DrawnMeans, FixedMeans
+from rs_gym.worlds.replications import Replications
+from rs_gym.worlds.simulator import Simulator
 
 
 def _first_less_certain(n: int) -> Floats:
@@ -40,7 +42,7 @@ _PROBLEM_FIELDS = tuple(field.name for field in fields(Problem))
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
-    """A `Problem` and the source of its samples. `make_scenario` builds one.
+    """A `Problem` and the world that answers its samples. `make_scenario` builds one.
 
     Attributes:
         problem: What agents may know, with the inside sign: larger is better.
@@ -49,7 +51,7 @@ class Scenario:
 
     name: str
     problem: Problem
-    source: Source
+    world: World
     minimize: bool = False
     header: tuple[str, ...] | None = None
 
@@ -65,13 +67,13 @@ class Scenario:
     @property
     def belief_is_exact(self) -> bool:
         """Whether the prior is the true one and the noise is known."""
-        source, known = self.source, self.problem.arrays
+        world, known = self.world, self.problem.arrays
         return bool(
-            isinstance(source, DrawnMeans)
-            and np.all(source.mean == known["prior_mean"])
-            and np.all(source.var == known["prior_var"])
+            isinstance(world, DrawnMeans)
+            and np.all(world.mean == known["prior_mean"])
+            and np.all(world.var == known["prior_var"])
             and known["noise_var"] is not None
-            and np.all(source.noise_var == known["noise_var"])
+            and np.all(world.noise_var == known["noise_var"])
         )
 
     def with_budget(self, budget: int) -> Self:
@@ -83,10 +85,10 @@ class Scenario:
         keys = randomness.episode_keys(seeds, episodes)
         n = self.problem.n_alternatives
         labels = np.tile(np.arange(n), (len(keys), 1))
-        if not isinstance(self.source, DrawnMeans):
+        if not isinstance(self.world, DrawnMeans):
             order = randomness.uniforms(keys, randomness.Purpose.SHUFFLE.value, n)
             labels[:, np.argsort(self._kinds, kind="stable")] = np.argsort(self._kinds + order)
-        return self.source.instances(keys, labels)
+        return self.world.instances(keys, labels)
 
     @cached_property
     def _kinds(self) -> Ints:
@@ -125,21 +127,21 @@ def make_scenario(
         **overrides: Any `Problem` field. Tables and simulators default to a flat prior, unknown
             noise and `n0=2`.
     """
-    world = {
+    hidden = {
         "replications": replications,
         "simulator": simulator,
         "true_means": true_means,
         "true_prior_var": true_prior_var,
         "true_noise_var": true_noise_var,
     }
-    given = [name for name, value in world.items() if value is not None]
+    given = [name for name, value in hidden.items() if value is not None]
     if isinstance(scenario, Scenario):
         if given or overrides or minimize:
             raise ValueError("a Scenario takes no other arguments: pass them to make_scenario")
         return scenario
     name = checks.one_of("scenario", scenario, SCENARIOS)
     for argument in overrides:
-        checks.one_of("an argument", argument, (*_PROBLEM_FIELDS, "minimize", *world))
+        checks.one_of("an argument", argument, (*_PROBLEM_FIELDS, "minimize", *hidden))
     _check_one_world(given)
     sign = -1.0 if checks.flag("minimize", minimize) else 1.0
     table = None if replications is None else as_table(replications)
@@ -156,8 +158,8 @@ def make_scenario(
 
     means = None if true_means is None else sign * checks.means("true_means", true_means, n)
     if table is not None:
-        source = Replications(sign * table.values)
-        return Scenario("replications", problem, source, minimize, table.names)
+        world = Replications(sign * table.values)
+        return Scenario("replications", problem, world, minimize, table.names)
     if simulator is not None:
         return Scenario("simulator", problem, Simulator(simulator, sign, means), minimize)
 

@@ -1,8 +1,8 @@
-"""Tables and pictures in which users' text stays text."""
+"""Tables, pictures and progress bars in which users' text stays text."""
 
 import csv
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ from rs_gym.atomic import PathLike, write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from tqdm import tqdm
 
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -30,6 +31,15 @@ def text_table(rows: Sequence[Mapping[str, str]]) -> str:
     text = io.StringIO()
     Console(file=text, width=10_000, color_system=None, force_jupyter=False).print(table)
     return text.getvalue().rstrip("\n")
+
+
+def progress_bar(
+    shown: bool, items: Iterable[Any] | None, total: int, label: str, **options: Any
+) -> "tqdm[Any]":
+    """On standard error, once the work has taken two seconds."""
+    from tqdm import tqdm
+
+    return tqdm(items, _printable(label), total, disable=not shown, delay=2, **options)
 
 
 def design_label(design: Any, most: int | None = None) -> str:

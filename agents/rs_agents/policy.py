@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 
 from rs_agents.agent import Agent
 from rs_gym import Belief
-from rs_gym._support import checks
-from rs_gym._support.arrays import Bools, Floats, Ints
+from rs_gym._support import Bools, Floats, Ints, checks
 
 
 class Policy(Agent, ABC):

@@ -1,15 +1,17 @@
 """A whole selection, for methods that are more than one step at a time."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
 
 from rs_agents.agent import Agent
 from rs_agents.policy import Policy
-from rs_gym import Belief
-from rs_gym._support.arrays import Floats, Ints
+from rs_gym import Belief, Problem
+from rs_gym._support import Floats, Ints
+from rs_gym.goals import THE_BEST, Goal
 
 
 class Round(NamedTuple):
@@ -26,14 +28,25 @@ class Procedure(Agent, ABC):
     Requests and samples have shape (requests, episodes), and alternative −1 is no request.
 
     Attributes:
-        delta: Set by the caller: a selection within this distance of the best is good enough.
+        goal: What the selection is to meet.
         waits: Whether it asks for nothing while samples are running.
         rounds: Filled by a procedure that eliminates, for the report by round.
     """
 
-    delta = 0.0
+    goal: Goal = THE_BEST
     waits = False
     rounds: Sequence[Round] = ()
+
+    def started(self, n_episodes: int, goal: Goal, rng: np.random.Generator) -> Self:
+        """A copy for one batch of episodes, since batches run side by side and it has memory."""
+        procedure = copy.deepcopy(self)
+        procedure.goal = goal
+        procedure.reset(n_episodes, rng)
+        return procedure
+
+    def prior(self, problem: Problem, n_episodes: int) -> Belief:
+        """The belief that its caller is to keep for it. `problem` may have another budget."""
+        return Belief.from_problem(problem, n_episodes)
 
     @abstractmethod
     def ask(self, belief: Belief, running: Floats | None = None) -> Ints:
@@ -51,12 +64,12 @@ class Procedure(Agent, ABC):
         """
 
     def select(self, belief: Belief, tie_breaks: Floats) -> Ints:
-        """Each episode's selection; by default the largest posterior mean."""
-        return belief.select(tie_breaks)
+        """Each episode's selection; by default the goal's."""
+        return self.goal.select(belief, tie_breaks)
 
-    def checked_requests(self, asked: Any, belief: Belief) -> Ints:
-        """What `ask` returned, checked before a kernel trusts it."""
-        asked = np.asarray(asked)
+    def checked_ask(self, belief: Belief, running: Floats | None = None) -> Ints:
+        """`ask`, with its result checked before a kernel trusts it."""
+        asked = np.asarray(self.ask(belief, running))
         if not (
             asked.dtype.kind in "iu"
             and asked.shape[1:] == (belief.n_episodes,)
@@ -95,9 +108,9 @@ class PolicyProcedure(Procedure):
     def ask(self, belief: Belief, running: Floats | None = None) -> Ints:
         if running is not None:
             belief = belief.anticipating(running)
-        if self.delta:
-            belief = belief.with_margin(self.delta)
-        return self.policy.checked_act(belief)[None]
+        return self.policy.checked_act(self.goal.as_seen(belief))[None]
+
+    checked_ask = ask
 
 
 def as_procedure(agent: Policy | Procedure) -> Procedure:

@@ -24,9 +24,7 @@ from scipy.special import ndtri
 from rs_agents.policy import Policy
 from rs_agents.specs import as_policy
 from rs_gym import Belief, Problem, posterior_pcs
-from rs_gym._support import checks
-from rs_gym._support.arrays import Floats, Ints
-from rs_gym._support.compiling import kernel
+from rs_gym._support import Floats, Ints, checks, kernel
 
 _CELLS_PER_BLOCK = 20_000  # runs x alternatives simulated at once: about what a core's cache holds
 _MAX_DRAWS = 200_000_000

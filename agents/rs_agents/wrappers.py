@@ -10,23 +10,15 @@ import numpy as np
 from gymnasium import spaces, vector
 from gymnasium.vector.utils import batch_space
 
-from rs_agents.alpharank.features import N_FEATURES, ranks, ratio_features
-from rs_gym import Belief
-from rs_gym._support.arrays import Floats, Ints
-from rs_gym.envs.adapter import EpisodesAdapter
+from rs_agents.encoders.ratios import Ratios
+from rs_gym._support import Floats, Ints
+from rs_gym.envs.adapter import Adapter
 
-FEATURE_BLOCKS = N_FEATURES + 1
-_FEATURE_BOUND = 100.0  # features are logarithms of bounded ratios
-
-
-def feature_observations(belief: Belief) -> Floats:
-    """float32, of shape (episodes, 21 N): AlphaRank's 20 features and 1/rank, in blocks of N."""
-    blocks = np.concatenate([ratio_features(belief)[0], [1 / (1 + ranks(belief))]], dtype="float32")
-    return blocks.reshape(-1, belief.n_episodes).T
+feature_observations = Ratios().observations
 
 
 def feature_space(n_alternatives: int) -> spaces.Box:
-    return spaces.Box(-_FEATURE_BOUND, _FEATURE_BOUND, (FEATURE_BLOCKS * n_alternatives,))
+    return spaces.Box(-Ratios.bound, Ratios.bound, (Ratios().size(n_alternatives),))
 
 
 def score_space(n_alternatives: int) -> spaces.Box:
@@ -43,8 +35,8 @@ def highest_scored(scores: Any, space: Any) -> Ints:
     return scores.argmax(axis=-1)
 
 
-def core_of(env: Any) -> EpisodesAdapter:
-    if not isinstance(env.unwrapped, EpisodesAdapter):
+def core_of(env: Any) -> Adapter:
+    if not isinstance(env.unwrapped, Adapter):
         raise TypeError(
             "this wraps RankSelection-v0 from gym.make, gym.make_vec or rs_gym.sb3.make_vec_env; "
             f"for a {type(env.unwrapped).__name__}, wrap each single environment inside it"

@@ -2,8 +2,8 @@
 
 Kernels take arrays laid out as alternatives x episodes and loop over episodes innermost, so that
 LLVM vectorises across them. They are serial and release the GIL: numba's own threads would kill
-forked children. A kernel may call functions of its own file and of `vectormath`, and no others,
-because numba's cache does not notice a change in another file.
+forked children. A kernel may use functions and constants of its own file and of `_SHARED_FILES`,
+and no others, because numba's cache does not notice a change in another file.
 """
 
 import zlib
@@ -17,13 +17,14 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "nsz"}}
-_VECTORMATH_STAMP = zlib.crc32(Path(__file__).with_name("vectormath.py").read_bytes())
+_SHARED_FILES = ("_support/vectormath.py", "beliefs/layout.py")
+_STAMP = zlib.crc32(b"".join((Path(__file__).parents[1] / f).read_bytes() for f in _SHARED_FILES))
 
 
 def kernel(function: Function) -> Function:
     """Compile on first call, and keep the result on disk where a folder is writable."""
-    # numba names cache files by __qualname__, so an edit to vectormath leaves the old ones unused.
-    function.__qualname__ += f"_{_VECTORMATH_STAMP:x}"
+    # numba names cache files by __qualname__, so an edit to a shared file leaves old ones unused.
+    function.__qualname__ += f"_{_STAMP:x}"
     try:
         return cast(Function, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
     except RuntimeError:

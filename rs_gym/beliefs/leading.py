@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from rs_gym._support.arrays import Bools, Floats, Ints
-from rs_gym._support.compiling import batch_kernel, kernel
+from rs_gym._support import Bools, Floats, Ints, batch_kernel, kernel
+
+# For each episode: the leader, its posterior mean, and its posterior variance.
+Leaders = tuple[Ints, Floats, Floats]
 
 
 @batch_kernel
-def find_leaders(
-    mean: Floats, var: Floats, mask: Bools, n_episodes: int = 1
-) -> tuple[Ints, Floats, Floats]:
+def find_leaders(mean: Floats, var: Floats, mask: Bools, n_episodes: int = 1) -> Leaders:
     n_alternatives = len(mean)
     leader = np.zeros(n_episodes, np.int64)
     top_mean, top_var = np.full(n_episodes, -np.inf), np.zeros(n_episodes)

@@ -10,8 +10,7 @@ above its upper 99% confidence limit.
 
 import numpy as np
 
-from rs_gym._support.arrays import Bools, Floats
-from rs_gym._support.compiling import batch_kernel
+from rs_gym._support import Bools, Floats, batch_kernel
 
 PSEUDO_OBSERVATIONS = 10.0  # κ. It is part of the observation, so a change needs a new version.
 

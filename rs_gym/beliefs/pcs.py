@@ -1,4 +1,4 @@
-"""The posterior probability that an alternative is the best.
+"""The probability that an alternative is the best, under independent normal posteriors.
 
 For alternative b it is ∫ φ_b(x) ∏_{j≠b} Φ_j(x) dx, with φ and Φ each posterior's density and
 distribution function. The product climbs from 0 to 1 between `low`, the largest lower tail point of
@@ -12,23 +12,16 @@ from functools import cache
 
 import numpy as np
 
-from rs_gym._support.arrays import Bools, Floats, Ints
-from rs_gym._support.compiling import batch_kernel
+from rs_gym._support import Bools, Floats, Ints, batch_kernel
 from rs_gym._support.vectormath import exp, normal_cdf
-from rs_gym.beliefs.base import Belief
 
 _TAIL = 4.5  # standard deviations; 3e-6 of a normal lies beyond
 _OUT_OF_REACH = 7.0  # a rival this far below every node changes the product by 1e-12
 
 
-def posterior_pcs(belief: Belief, selected: Ints | None = None, delta: float = 0.0) -> Floats:
-    """For each episode, the probability that `selected` (by default the leader) is the best,
-    or within `delta` of it."""
-    if selected is None:
-        selected = belief.leaders()[0]
-    nodes, weights = _quadrature(belief.n_alternatives)
-    mean, var, mask = belief.posterior_mean.T, belief.posterior_var.T, belief.mask.T
-    return _integrate(mean, var, mask, selected, float(delta), nodes, weights)
+def normal_pcs(mean: Floats, var: Floats, mask: Bools, selected: Ints, delta: float) -> Floats:
+    """Arrays are alternatives x episodes. A selection within `delta` of the best counts."""
+    return _integrate(mean, var, mask, selected, float(delta), *_quadrature(len(mean)))
 
 
 @cache

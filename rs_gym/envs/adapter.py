@@ -6,8 +6,8 @@ from typing import Any
 from gymnasium.envs.registration import EnvSpec
 
 from rs_gym._support import checks
-from rs_gym.beliefs.base import Belief
-from rs_gym.envs.copies import Episodes
+from rs_gym.beliefs import Belief
+from rs_gym.envs.copies import Copies
 from rs_gym.family import Family, family_for_environment
 from rs_gym.problem import Problem
 from rs_gym.scenario import Scenario, make_scenario
@@ -28,8 +28,8 @@ class _SharedSimulator:
         return self
 
 
-class EpisodesAdapter:
-    """An environment as a view of one batch of `Episodes`."""
+class Adapter:
+    """An environment as a view of its `Copies`."""
 
     _spec: EnvSpec | None = None
     _render_modes = BATCH_RENDER_MODES
@@ -45,13 +45,13 @@ class EpisodesAdapter:
             if scenario == "family"
             else make_scenario(scenario, **arguments)
         )
-        self._episodes = Episodes(world, n_envs, reward)
-        self.family, self.n_alternatives = self._episodes.family, self.problem.n_alternatives
+        self._copies = Copies(world, n_envs, reward)
+        self.family, self.n_alternatives = self._copies.family, self.problem.n_alternatives
 
     @property
     def scenario(self) -> Scenario:
         """With `scenario="family"` it changes at each reset, and is the first copy's."""
-        return self._episodes.scenario
+        return self._copies.scenario
 
     @property
     def problem(self) -> Problem:
@@ -60,13 +60,13 @@ class EpisodesAdapter:
     @property
     def ended_belief(self) -> Belief:
         """The final beliefs of the episodes that ended last, which a reset does not replace."""
-        return self._episodes.ended_belief
+        return self._copies.ended_belief
 
     @property
     def belief(self) -> Belief:
         """The current beliefs, which `Policy.act` takes. They change in place with each step."""
-        self._episodes.require_reset()
-        return self._episodes.belief
+        self._copies.require_reset()
+        return self._copies.episodes.belief
 
     @property
     def spec(self) -> EnvSpec | None:

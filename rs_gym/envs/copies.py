@@ -1,42 +1,22 @@
-"""The core of the MDP: a batch of episodes. Every environment is a thin adapter over it."""
+"""Copies of an environment: one episode after another, with their rewards and infos."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from rs_gym._support import checks, randomness
-from rs_gym._support.arrays import Bools, Floats, Ints, Keys
+from rs_gym._support import Bools, Floats, Ints, Keys, checks, randomness
 from rs_gym.beliefs.base import Belief, check_batch_size
-from rs_gym.beliefs.pcs import posterior_pcs
-from rs_gym.family import Family, warmed_up_together
+from rs_gym.episodes import Episodes
+from rs_gym.family import Family, begin_together
 from rs_gym.scenario import Scenario, make_scenario
-from rs_gym.worlds.base import Instances
+from rs_gym.stopping import Budget
 
 REWARDS = ("correct", "posterior", "shaped", "opportunity_cost")
 
 # Gymnasium's checker warns on infinite bounds. No variance of accepted samples comes near this.
 _BOUND = 1e150
-
-
-def warmed_up(
-    scenario: Scenario,
-    seeds: Keys,
-    episodes: Ints,
-    tell: Callable[[Ints, Floats], None] | None = None,
-) -> tuple[Instances, Belief]:
-    """New instances, and the beliefs after their warm-up samples, which `tell` is shown."""
-    problem = scenario.problem
-    belief = Belief.from_problem(problem, len(seeds))
-    instances = scenario.instances(seeds, episodes)
-    for alternatives in problem.warm_up_rounds(len(seeds)):
-        samples = scenario.source.draw(instances, alternatives)
-        belief.update(alternatives, samples)
-        if tell is not None:
-            tell(alternatives, samples)
-    return instances, belief
 
 
 class Outcome(NamedTuple):
@@ -47,22 +27,21 @@ class Outcome(NamedTuple):
     info: dict[str, Any]
 
 
-class Episodes:
-    """Episodes that step together. Call `seed` and `reset` before `step`.
+class Copies:
+    """Copies that step together. Call `seed` and `reset` before `step`.
 
     Attributes:
         scenario: With a family, that of the first copy's episode.
         ended_belief: The final beliefs of the episodes that ended last.
     """
 
-    instances: Instances
-    belief: Belief
+    episodes: Episodes
     ended_belief: Belief
 
-    def __init__(self, world: Scenario | Family, n_episodes: int, reward: str):
+    def __init__(self, world: Scenario | Family, n_copies: int, reward: str):
         self.family = world if isinstance(world, Family) else None
         scenario = world.draw(np.random.default_rng(0)) if isinstance(world, Family) else world
-        self.scenario, self.n_episodes = scenario, n_episodes
+        self.scenario, self.n_copies = scenario, n_copies
         self.reward = checks.one_of("reward", reward, REWARDS)
         problem = scenario.problem
         if problem.steps < 1:
@@ -70,17 +49,17 @@ class Episodes:
                 f"budget must be at least {problem.warm_up + 1}, to leave a step after the "
                 f"warm-up; got {problem.budget}"
             )
-        if reward in ("correct", "opportunity_cost") and not scenario.source.knows_truth:
+        if reward in ("correct", "opportunity_cost") and not scenario.world.knows_truth:
             raise ValueError(
                 f"reward={reward!r} needs the simulator's true_means; without them, use "
                 "reward='posterior' or 'shaped'"
             )
-        check_batch_size(n_episodes, problem.n_alternatives)
-        self._seeds: Keys = np.random.default_rng().integers(2**64, size=n_episodes, dtype="uint64")
-        self._started = np.zeros(n_episodes, np.int64)
-        self._paid: Floats = np.zeros(n_episodes)  # by the shaped reward
+        check_batch_size(n_copies, problem.n_alternatives)
+        self._seeds: Keys = np.random.default_rng().integers(2**64, size=n_copies, dtype="uint64")
+        self._started = np.zeros(n_copies, np.int64)
+        self._paid: Floats = np.zeros(n_copies)  # by the shaped reward
         self._running = False
-        self._steps_to_first_end = 0
+        self._stopping, self._patience = Budget(), 0
 
     def observation_space(self) -> spaces.Space[Any]:
         n, most = self.scenario.problem.n_alternatives, self.scenario.problem.steps
@@ -88,6 +67,9 @@ class Episodes:
             most = round(n * max(self.family.samples_each[1], 3))
         low = np.append(np.repeat([-_BOUND, 0.0, -_BOUND, 0.0], n), 0.0)
         return spaces.Box(low, np.append(np.full(4 * n, _BOUND), most), dtype=np.float64)
+
+    def observations(self) -> Floats:
+        return self.episodes.belief.observations()
 
     def seed(self, seeds: list[int | None]) -> None:
         """Start these copies' sequences of episodes again. None leaves a copy's as it is."""
@@ -98,39 +80,36 @@ class Episodes:
     def reset(self, which: Bools | None = None) -> None:
         """Begin the next episode of every copy, or of those marked."""
         if which is None or which.all():
-            self.instances, self.belief = self._begin(np.arange(self.n_episodes))
-            self._running, which = True, np.ones(self.n_episodes, dtype=bool)
+            self.episodes = self._begin(np.arange(self.n_copies))
+            self._running, which = True, np.ones(self.n_copies, dtype=bool)
         else:
             self.require_reset()
             rows = np.flatnonzero(which)
-            instances, belief = self._begin(rows)
-            self.instances.put(rows, instances)
-            self.belief.put(rows, belief)
+            self.episodes.put(rows, self._begin(rows))
         self._started += which
         self._paid *= ~which
-        self._steps_to_first_end = int(self.belief.remaining.min())
+        self._patience = self._stopping.patience(self.episodes.belief)
 
-    def _begin(self, rows: Ints) -> tuple[Instances, Belief]:
+    def _begin(self, rows: Ints) -> Episodes:
         seeds, numbers = self._seeds[rows], self._started[rows]
         if self.family is None:
-            return warmed_up(self.scenario, seeds, numbers)
+            return Episodes.begin(self.scenario, seeds, numbers)
         rngs = map(np.random.default_rng, zip(seeds.tolist(), numbers.tolist(), strict=True))
         drawn = list(map(self.family.draw_arguments, rngs))
         if rows[0] == 0:
             self.scenario = make_scenario(**drawn[0])
-        return warmed_up_together(drawn, randomness.episode_keys(seeds, numbers))
+        return begin_together(drawn, randomness.episode_keys(seeds, numbers))
 
     def stagger(self) -> None:
         """Move copy i of n through the first i/n of its episode, by equal allocation."""
-        belief = self.belief
-        skipped = (belief.remaining * np.arange(self.n_episodes) // self.n_episodes).astype(int)
-        at_once = max(2**20 // self.n_episodes, 1)
+        belief = self.episodes.belief
+        skipped = (belief.remaining * np.arange(self.n_copies) // self.n_copies).astype(int)
+        at_once = max(2**20 // self.n_copies, 1)
         for start in range(0, skipped.max(), at_once):
             steps = np.arange(start, min(start + at_once, skipped.max()))[:, None]
-            actions = np.where(steps < skipped, steps % belief.n_alternatives, -1)
-            belief.update(actions, self.scenario.source.draw(self.instances, actions))
-        self._paid = posterior_pcs(belief) * (skipped > 0)
-        self._steps_to_first_end = int(belief.remaining.min())
+            self.episodes.sample(np.where(steps < skipped, steps % belief.n_alternatives, -1))
+        self._paid = self.episodes.goal.chance(belief) * (skipped > 0)
+        self._patience = self._stopping.patience(belief)
 
     def require_reset(self) -> None:
         if not self._running:
@@ -141,46 +120,44 @@ class Episodes:
 
         With `some_ended`, episodes that have ended sit the step out.
         """
-        if self._steps_to_first_end <= 0:
+        if self._patience <= 0:
             self.require_reset()
             if not some_ended:
                 raise ResetNeeded("step() was called after the episode ended: call reset() first")
-            actions = np.where(self.belief.remaining > 0, actions, -1)
-        self.belief.update(actions, self.scenario.source.draw(self.instances, actions))
-        self._steps_to_first_end -= 1
-        if self._steps_to_first_end > 0:  # the usual step, on which no episode ends
-            if self.reward != "shaped":
-                return None
-            before, self._paid = self._paid, posterior_pcs(self.belief)
-            return Outcome(self._paid - before, np.zeros(self.n_episodes, dtype=bool), {})
-        return self._outcome((self.belief.remaining == 0) & (actions[0] >= 0))
+            actions = np.where(self._stopping.reached(self.episodes.belief), -1, actions)
+        self.episodes.sample(actions)
+        self._patience -= 1
+        if self._patience <= 0:
+            return self._ending(actions[0] >= 0)
+        if self.reward == "shaped":
+            return Outcome(self._pay_progress(), np.zeros(self.n_copies, dtype=bool), {})
+        return None
 
-    def _outcome(self, ended: Bools) -> Outcome:
-        rewards = np.zeros(self.n_episodes)
-        info: dict[str, Any] = {}
-        selected = None
-        if ended.any():
-            self.ended_belief = self.belief.take(np.flatnonzero(ended))
-            selected = self.belief.select(self.instances.tie_breaks())
-            info = {"selected": selected, "designs": self.instances.labels}
-            if self.scenario.source.knows_truth:
-                cost = self.instances.opportunity_cost(selected)
-                info["true_means"] = self.scenario.sign * self.instances.true_means
-                info["opportunity_cost"], info["is_success"] = cost, cost == 0
+    def _ending(self, played: Bools) -> Outcome:
+        """The outcome of a step on which episodes may have ended."""
+        episodes, belief = self.episodes, self.episodes.belief
+        ended, selected = self._stopping.reached(belief) & played, episodes.select()
+        info: dict[str, Any] = {"selected": selected, "designs": episodes.instances.labels}
+        if episodes.world.knows_truth:
+            info["true_means"] = self.scenario.sign * episodes.instances.true_means
+            info["opportunity_cost"] = episodes.loss(selected)
+            info["is_success"] = episodes.score(selected) == 1
 
         if self.reward == "shaped":
-            if selected is not None:
-                selected = np.where(ended, selected, self.belief.leaders()[0])
-            pcs = posterior_pcs(self.belief, selected)
-            running = ended | (self.belief.remaining > 0)
-            rewards = np.where(running, pcs - self._paid, 0.0)
-            self._paid += rewards
-        elif selected is not None and self.reward == "posterior":
-            rewards[ended] = posterior_pcs(self.belief, selected)[ended]
-        elif selected is not None:
-            earned = info["is_success"] if self.reward == "correct" else 0 - cost
-            rewards[ended] = earned[ended]
+            rewards = self._pay_progress(np.where(ended, selected, belief.leaders()[0])) * played
+        elif self.reward == "opportunity_cost":
+            rewards = 0 - info["opportunity_cost"] * ended
+        else:
+            rewards = episodes.score(selected, self.reward == "posterior") * ended
+        if not ended.any():
+            return Outcome(rewards, ended, {})
+        self.ended_belief = belief.take(np.flatnonzero(ended))
         return Outcome(rewards, ended, {key: value[ended] for key, value in info.items()})
+
+    def _pay_progress(self, selected: Ints | None = None) -> Floats:
+        """The shaped reward: what the chance of a right selection has gained."""
+        before, self._paid = self._paid, self.episodes.goal.chance(self.episodes.belief, selected)
+        return self._paid - before
 
 
 def split_info(info: dict[str, Any]) -> list[dict[str, Any]]:

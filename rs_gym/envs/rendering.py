@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rs_gym._support.arrays import Floats, Ints
-from rs_gym.beliefs.base import Belief
-from rs_gym.beliefs.pcs import posterior_pcs
+from rs_gym._support import Floats, Ints
+from rs_gym.beliefs import Belief
+from rs_gym.goals import posterior_pcs
 
 MOST_SHOWN = 50
 _BAR_WIDTH = 40

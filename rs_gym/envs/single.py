@@ -6,13 +6,13 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from rs_gym._support.arrays import Floats
-from rs_gym.envs.adapter import BATCH_RENDER_MODES, EpisodesAdapter
+from rs_gym._support import Floats
+from rs_gym.envs.adapter import BATCH_RENDER_MODES, Adapter
 from rs_gym.envs.copies import split_info
 from rs_gym.scenario import Scenario
 
 
-class RankSelectionEnv(EpisodesAdapter, gymnasium.Env[Floats, Any]):
+class RankSelectionEnv(Adapter, gymnasium.Env[Floats, Any]):
     """Spend a budget of noisy samples on N alternatives, so as to select the best.
 
     **Observation.** float64, length 4N+1: sample means, sample variances, posterior means and
@@ -46,7 +46,7 @@ class RankSelectionEnv(EpisodesAdapter, gymnasium.Env[Floats, Any]):
         **arguments: Any,
     ):
         self._build(1, reward, render_mode, scenario, **arguments)
-        self.observation_space = self._episodes.observation_space()
+        self.observation_space = self._copies.observation_space()
         self.action_space = gymnasium.spaces.Discrete(self.n_alternatives)
         self._action = np.zeros((1, 1), np.int64)
         self._window: Any = None
@@ -54,12 +54,12 @@ class RankSelectionEnv(EpisodesAdapter, gymnasium.Env[Floats, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
-        self._episodes.seed([seed])
+        self._copies.seed([seed])
         super().reset(seed=None if seed is None else int(seed))
-        self._episodes.reset()
+        self._copies.reset()
         if self.render_mode == "human":
             self.render()
-        return self._episodes.belief.flat_observations(), {}
+        return self._copies.episodes.belief.flat_observations(), {}
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         try:
@@ -70,8 +70,8 @@ class RankSelectionEnv(EpisodesAdapter, gymnasium.Env[Floats, Any]):
             last = self.n_alternatives - 1
             raise ValueError(f"action must be an integer from 0 to {last}, got {action!r}")
         self._action[0, 0] = index
-        outcome = self._episodes.step(self._action)
-        observation = self._episodes.belief.flat_observations()
+        outcome = self._copies.step(self._action)
+        observation = self._copies.episodes.belief.flat_observations()
         if self.render_mode == "human":
             self.render()
         if outcome is None:

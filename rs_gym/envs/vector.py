@@ -8,15 +8,14 @@ from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from rs_gym._support import checks
-from rs_gym._support.arrays import Bools, Floats
-from rs_gym.envs.adapter import BATCH_RENDER_MODES, EpisodesAdapter
-from rs_gym.envs.copies import Episodes
+from rs_gym._support import Bools, Floats, checks
+from rs_gym.envs.adapter import BATCH_RENDER_MODES, Adapter
+from rs_gym.envs.copies import Copies
 from rs_gym.envs.single import RankSelectionEnv
 from rs_gym.scenario import Scenario
 
 
-class RankSelectionVectorEnv(EpisodesAdapter, VectorEnv[Floats, Any, Any]):
+class RankSelectionVectorEnv(Adapter, VectorEnv[Floats, Any, Any]):
     """Many copies of `RankSelectionEnv` in one batch, with the same arguments.
 
     `reset(seed=s)` gives copy i the episodes of a single environment seeded with s + i.
@@ -47,7 +46,7 @@ class RankSelectionVectorEnv(EpisodesAdapter, VectorEnv[Floats, Any, Any]):
         )
         self.autoreset_mode = AutoresetMode(mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self.single_observation_space = self._episodes.observation_space()
+        self.single_observation_space = self._copies.observation_space()
         self.single_action_space = Discrete(self.n_alternatives)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -68,35 +67,33 @@ class RankSelectionVectorEnv(EpisodesAdapter, VectorEnv[Floats, Any, Any]):
                 seed = range(seed, seed + self.num_envs)
             if len(seed) != self.num_envs:
                 raise ValueError(f"seed must be one integer or {self.num_envs}, got {len(seed)}")
-            self._episodes.seed(
-                [s if reset else None for s, reset in zip(seed, which, strict=True)]
-            )
-        self._episodes.reset(which)
+            self._copies.seed([s if reset else None for s, reset in zip(seed, which, strict=True)])
+        self._copies.reset(which)
         if self._due is not None:
             self._due = self._due & ~which if (self._due & ~which).any() else None
         return self.belief.observations(), {}
 
     def step(self, actions: Any) -> tuple[Floats, Floats, Bools, Bools, dict[str, Any]]:
-        episodes, n_envs, due = self._episodes, self.num_envs, self._due
+        copies, n_envs, due = self._copies, self.num_envs, self._due
         actions = checks.actions("actions", actions, n_envs, self.n_alternatives)
         outcome = (
-            None if due is not None and due.all() else episodes.step(actions[None], due is not None)
+            None if due is not None and due.all() else copies.step(actions[None], due is not None)
         )
         if due is not None:
-            episodes.reset(due)
+            copies.reset(due)
             self._due = None
 
         truncated = np.zeros(n_envs, dtype=bool)
         if outcome is None:
-            return episodes.belief.observations(), np.zeros(n_envs), truncated.copy(), truncated, {}
+            return copies.observations(), np.zeros(n_envs), truncated.copy(), truncated, {}
         rewards, ended, ended_info = outcome
         info = _vector_info(ended_info, ended)
         if info and self.autoreset_mode is AutoresetMode.NEXT_STEP:
             self._due = ended.copy()
         elif info and self.autoreset_mode is AutoresetMode.SAME_STEP:
-            info = _final_info(info, episodes, ended)
-            episodes.reset(ended)
-        return episodes.belief.observations(), rewards, ended, truncated, info
+            info = _final_info(info, copies, ended)
+            copies.reset(ended)
+        return copies.observations(), rewards, ended, truncated, info
 
     def render(self) -> tuple[Any, ...] | None:
         return tuple(map(self._frame, range(self.num_envs))) if self.render_mode else None
@@ -111,8 +108,8 @@ def _vector_info(info: dict[str, Any], ended: Bools) -> dict[str, Any]:
     return full
 
 
-def _final_info(info: dict[str, Any], episodes: Episodes, ended: Bools) -> dict[str, Any]:
-    final = np.fromiter(np.ascontiguousarray(episodes.belief.observations()), object, len(ended))
+def _final_info(info: dict[str, Any], copies: Copies, ended: Bools) -> dict[str, Any]:
+    final = np.fromiter(np.ascontiguousarray(copies.observations()), object, len(ended))
     final[~ended] = None
     masks = {"_final_obs": ended.copy(), "_final_info": ended.copy()}
     return {"final_obs": final, "final_info": info, **masks}

@@ -6,7 +6,7 @@ from rs_agents import Policy, make_agent
 from rs_agents.exact.solution import Solution
 from rs_agents.rollout import Rollout
 from rs_gym import make_scenario
-from rs_gym.envs.copies import warmed_up
+from rs_gym.episodes import Episodes
 from rs_train import compare
 
 
@@ -14,7 +14,7 @@ from rs_train import compare
 def test_rollout_q_values_converge_to_the_bases_exact_ones(base):
     scenario = three(0.5, [1, 2, 4], 1, 9)
     problem = scenario.problem
-    belief = warmed_up(scenario, np.zeros(6, np.uint64), np.arange(6))[1]
+    belief = Episodes.begin(scenario, 0, range(6)).belief
     exact = Solution(problem, make_agent(base, problem)).q_values(belief)
 
     def error(runs):

@@ -1,6 +1,6 @@
 """Experiments: evaluation, training and their reports."""
 
-from rs_train.evaluation.compare import compare, evaluate
-from rs_train.evaluation.results import Comparison, Evaluation
+from rs_train.evaluation.compare import Comparison, compare, evaluate
+from rs_train.evaluation.results import Evaluation
 
 __all__ = ["Comparison", "Evaluation", "compare", "evaluate"]

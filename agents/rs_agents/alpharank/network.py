@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from rs_gym import Belief
-from rs_gym._support.arrays import Floats
-from rs_gym._support.compiling import kernel
+from rs_gym._support import Floats, kernel
 
 Weights = Mapping[str, Any]
 Activation = Callable[[Any], Any]

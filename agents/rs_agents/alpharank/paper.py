@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from rs_agents.alpharank.features import ranks
 from rs_agents.alpharank.network import Activation, Network, Weights, relu
+from rs_agents.encoders.normalised import Normalised
 from rs_gym import Belief
-from rs_gym._support import checks
-from rs_gym._support.arrays import Floats
+from rs_gym._support import Floats, checks
 
 _WIDTH, _DEPTH = 64, 3
-_BLOCKS = 7
+_ENCODER = Normalised()
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class PaperNetwork(Network):
         checks.real_number("budget_scale", self.budget_scale, 1)
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
-        sizes = [_BLOCKS * self.n_alternatives + 1, *[_WIDTH] * _DEPTH, self.n_alternatives]
+        sizes = [_ENCODER.size(self.n_alternatives), *[_WIDTH] * _DEPTH, self.n_alternatives]
         shapes: dict[str, tuple[int, ...]] = {}
         for layer in range(_DEPTH + 1):
             shapes[f"weight{layer}"] = (sizes[layer], sizes[layer + 1])
@@ -48,28 +47,9 @@ class PaperNetwork(Network):
                 f"these weights serve up to {self.n_alternatives} alternatives, and the problem "
                 f"has {n}: train others with `rs-gym train alpharank --network paper`"
             )
-        mask = belief.mask.T
-        mean, var, noise = belief.posterior_mean.T, belief.posterior_var.T, belief.noise_var.T
-        size = mask.sum(axis=0)
-        top_mean = belief.leaders()[1]
-        centre = (mean * mask).sum(axis=0) / size
-        typical_var = (var * mask).sum(axis=0) / size
-        typical_noise = (noise * mask).sum(axis=0) / size
-        shown_var = belief.sample_var.T if belief.noise_known else noise
-        spread = np.sqrt(((mean - centre) ** 2 * mask).sum(axis=0) / size + 1e-4 * typical_var)
-
-        inputs = np.zeros((_BLOCKS * self.n_alternatives + 1, belief.n_episodes), np.float32)
-        blocks = inputs[:-1].reshape(_BLOCKS, self.n_alternatives, -1)[:, :n]
-        blocks[0] = (belief.sample_mean.T - centre) / np.sqrt(typical_noise) / 2
-        blocks[1] = np.log1p(shown_var / typical_noise) / 2
-        blocks[2] = (mean - centre) / spread
-        blocks[3] = 2 * np.log(var / typical_var)
-        blocks[4] = 2 / (1 + ranks(belief))
-        blocks[5] = np.log1p(np.abs(top_mean - mean) / np.sqrt(var))
-        blocks[6] = 1
-        blocks *= mask
-        inputs[-1] = belief.remaining / self.budget_scale
-        return inputs, np.where(mask, 0, -1e9).astype(np.float32)
+        inputs = _ENCODER.observations(belief, self.n_alternatives).T
+        inputs[-1] /= self.budget_scale
+        return inputs.astype(np.float32), np.where(belief.mask.T, 0, -1e9).astype(np.float32)
 
     def scores(self, weights: Weights, inputs: tuple[Any, ...], activate: Activation = relu) -> Any:
         hidden, padding = inputs[0].T, inputs[1]

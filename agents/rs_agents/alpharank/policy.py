@@ -7,11 +7,10 @@ from rs_agents.alpharank.weights import SHIPPED, Model, load_model
 from rs_agents.argmax import largest
 from rs_agents.policy import Policy
 from rs_gym import Belief, Problem, make_scenario, posterior_pcs
-from rs_gym._support import checks
-from rs_gym._support.arrays import Floats, Ints
+from rs_gym._support import Floats, Ints, checks
 from rs_gym.atomic import PathLike
 
-_CELLS_PER_PASS = 4096  # alternatives x episodes whose activations stay in a core's cache
+_CELLS_PER_PASS = 2048  # alternatives x episodes whose activations stay in a core's cache
 _PAPER_SCENARIOS = ("tight", "low")
 
 

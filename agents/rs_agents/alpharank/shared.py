@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from rs_agents.alpharank.features import N_FEATURES, N_POOLS, ratio_features
 from rs_agents.alpharank.network import Activation, Network, Weights, relu
+from rs_agents.encoders.ratios import N_FEATURES, N_POOLS, ratio_features
 from rs_gym import Belief, posterior_pcs
-from rs_gym._support.arrays import Floats
+from rs_gym._support import Floats
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,7 @@ import safetensors.numpy
 from rs_agents.alpharank.network import Network
 from rs_agents.alpharank.paper import PaperNetwork
 from rs_agents.alpharank.shared import SharedNetwork
-from rs_gym._support import checks
-from rs_gym._support.arrays import Floats
+from rs_gym._support import Floats, checks
 from rs_gym.atomic import PathLike, write_atomically
 
 SHIPPED = Path(__file__).with_name("shipped")

@@ -8,8 +8,7 @@ import math
 
 import numpy as np
 
-from rs_gym._support.arrays import Floats, Ints
-from rs_gym._support.compiling import inlined, kernel
+from rs_gym._support import Floats, Ints, inlined, kernel
 
 _TAIL = 4.5  # standard deviations
 

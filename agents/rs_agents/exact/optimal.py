@@ -11,7 +11,7 @@ import numpy as np
 from rs_agents.exact.solution import Lattice, Solution
 from rs_agents.policy import Policy
 from rs_gym import Belief, Problem
-from rs_gym._support.arrays import Floats, Ints
+from rs_gym._support import Floats, Ints
 
 _TIE = 2e-5  # about the lattice's error in a difference of Q values
 _SOLVING = threading.Lock()

@@ -8,7 +8,7 @@ import numpy as np
 from rs_agents.exact.lattice import expected_at, expected_everywhere
 from rs_agents.policy import Policy
 from rs_gym import Belief, Problem, posterior_pcs
-from rs_gym._support.arrays import Floats, Ints
+from rs_gym._support import Floats, Ints
 
 MAX_VALUES = 2**28  # 1 GiB of float32
 _USUAL_VALUES = 2**26

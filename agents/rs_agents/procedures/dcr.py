@@ -15,8 +15,7 @@ from rs_agents.policy import Policy
 from rs_agents.procedures.elimination import Elimination, fbkt_shares, whole_shares
 from rs_agents.specs import as_policy
 from rs_gym import Belief, Problem
-from rs_gym._support import checks
-from rs_gym._support.arrays import Ints
+from rs_gym._support import Ints, checks
 
 _MOST_DECISIONS = 500  # in a group and round; with a larger budget each decision is repeated
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rs_agents.procedure import Procedure, Round
 from rs_gym import Belief
-from rs_gym._support.arrays import Floats, Ints
+from rs_gym._support import Floats, Ints
 
 _REQUESTS_AT_ONCE = 2**18
 

@@ -10,8 +10,7 @@ import numpy as np
 
 from rs_agents.procedures.elimination import Elimination, enough_for_one_each, fbkt_shares
 from rs_gym import Belief, Problem
-from rs_gym._support import checks
-from rs_gym._support.arrays import Ints
+from rs_gym._support import Ints, checks
 
 _SEEDING_SHARE = 0.09  # as in the published flow-line experiments
 

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 
 from rs_agents.procedures.elimination import Elimination, enough_for_one_each
 from rs_gym import Belief, Problem
-from rs_gym._support import checks
-from rs_gym._support.arrays import Ints
+from rs_gym._support import Ints, checks
 
 
 class Halving(Elimination):

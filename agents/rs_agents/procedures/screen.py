@@ -13,11 +13,9 @@ import numpy as np
 from rs_agents.alpharank.policy import AlphaRank
 from rs_agents.procedure import Procedure
 from rs_agents.procedures.screening_queue import choose_finalists, next_in_queue
-from rs_agents.study.log import SampleLog
-from rs_agents.study.model import Fit
+from rs_agents.study.belief import StudyBelief
 from rs_gym import Belief, Problem
-from rs_gym._support import checks
-from rs_gym._support.arrays import Floats, Ints
+from rs_gym._support import Floats, Ints, checks
 
 _PASSES = 60  # over the queue, in all
 _GROWTH = 0.04  # the finalists' samples grow by this fraction between fits
@@ -48,25 +46,22 @@ class Screen(Procedure):
         self._network = AlphaRank(problem)
         self._fits = problem.noise_var is None and bool(np.isinf(problem.prior_var).all())
 
+    def prior(self, problem: Problem, n_episodes: int) -> Belief:
+        return (
+            StudyBelief.of(problem, n_episodes)
+            if self._fits
+            else super().prior(problem, n_episodes)
+        )
+
     def reset(self, n_episodes: int, rng: np.random.Generator) -> None:
-        self._log = SampleLog(n_episodes, self.problem.n_alternatives) if self._fits else None
         self._chosen: Ints | None = None
-
-    def tell(self, alternatives: Ints, samples: Floats, replications: Ints | None = None) -> None:
-        if self._log is not None:
-            self._log.add(alternatives, samples, replications)
-
-    def select(self, belief: Belief, tie_breaks: Floats) -> Ints:
-        if self._log is not None:
-            belief = Fit.of(self._log).belief(belief.remaining)
-        return belief.select(tie_breaks)
 
     def ask(self, belief: Belief, running: Floats | None = None) -> Ints:
         budget = int(belief.remaining[0] + belief.counts[0].sum())
         working = belief
         correlation: Floats = np.zeros(belief.n_episodes)
-        if self._log is not None:
-            fit = Fit.of(self._log)
+        if isinstance(belief, StudyBelief):
+            fit = belief.fit
             correlation = fit.correlation
             # Real designs are not all equally correlated, as the model has it. Overstating the
             # noise keeps rivals in play that it would drop too soon.
@@ -103,7 +98,7 @@ class Screen(Procedure):
         episodes, chosen = np.arange(group.n_episodes), []
         size = math.ceil(count / _DECISIONS_PER_FIT)
         for left in range(count, 0, -size):
-            scores = self._network.scores(group.with_margin(self.delta) if self.delta else group)
+            scores = self._network.scores(self.goal.as_seen(group))
             counts = group.counts
             if paired.any() and group.n_alternatives > 1:
                 second = np.partition(counts, -2, axis=1)[:, -2:-1]

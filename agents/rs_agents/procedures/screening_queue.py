@@ -9,8 +9,7 @@ import math
 import numpy as np
 
 from rs_gym import Belief
-from rs_gym._support.arrays import Floats, Ints
-from rs_gym._support.compiling import kernel
+from rs_gym._support import Floats, Ints, kernel
 from rs_gym._support.vectormath import log, normal_cdf
 
 _ABOVE = 0.7  # alternatives expected above τ; ln 2 makes τ the median of the largest mean

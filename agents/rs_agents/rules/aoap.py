@@ -9,9 +9,9 @@ import numpy as np
 
 from rs_agents.policy import Policy
 from rs_gym import Belief
-from rs_gym._support.arrays import Bools, Floats, Ints
-from rs_gym._support.compiling import batch_kernel, inlined
+from rs_gym._support import Bools, Floats, Ints, batch_kernel, inlined
 from rs_gym._support.vectormath import squared_gap
+from rs_gym.beliefs.leading import Leaders
 
 
 @inlined
@@ -21,16 +21,9 @@ def _after_one_sample(var: float, noise: float) -> float:
 
 @batch_kernel
 def _leader_or_nearest(
-    mean: Floats,
-    var: Floats,
-    noise: Floats,
-    mask: Bools,
-    leader: Ints,
-    top_mean: Floats,
-    top_var: Floats,
-    n_episodes: int = 1,
+    mean: Floats, var: Floats, noise: Floats, mask: Bools, leaders: Leaders, n_episodes: int = 1
 ) -> Ints:
-    n_alternatives = len(mean)
+    n_alternatives, (leader, top_mean, top_var) = len(mean), leaders
     next_top_var = np.empty(n_episodes)
     for e in range(n_episodes):
         next_top_var[e] = _after_one_sample(top_var[e], noise[leader[e], e])
@@ -64,4 +57,4 @@ class AOAP(Policy):
 
     def act(self, belief: Belief) -> Ints:
         mean, var = belief.posterior_mean.T, belief.posterior_var.T
-        return _leader_or_nearest(mean, var, belief.noise_var.T, belief.mask.T, *belief.leaders())
+        return _leader_or_nearest(mean, var, belief.noise_var.T, belief.mask.T, belief.leaders())

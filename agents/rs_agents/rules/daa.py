@@ -8,22 +8,17 @@ rivals get less than under OCBA, and the difference fades as t grows.
 
 import numpy as np
 
-from rs_agents.argmax import furthest_below_share
-from rs_agents.policy import Policy
-from rs_agents.rules.ocba import ocba_weights
+from rs_agents.rules.ocba import OCBA
 from rs_gym import Belief
-from rs_gym._support.arrays import Ints
+from rs_gym._support import Floats
 
 
-class DAA(Policy):
+class DAA(OCBA):
     name = "daa"
-    plans_for_budget = False
 
-    def act(self, belief: Belief) -> Ints:
-        noise, counts, mask = belief.noise_var.T, belief.counts.T, belief.mask.T
-        leaders = belief.leaders()
-        leader = leaders[0], np.arange(belief.n_episodes)
-        weights = ocba_weights(belief.posterior_mean.T, noise, mask, *leaders)
+    def weights(self, mean: Floats, noise: Floats, belief: Belief) -> Floats:
+        leader = belief.leaders()[0], np.arange(belief.n_episodes)
+        weights = super().weights(mean, noise, belief)
         weights[leader] = 0
         unit = weights.max(axis=0) + 1e-300
         weights /= unit
@@ -32,7 +27,7 @@ class DAA(Policy):
 
         # λ total + √(a λ² + 2 b λ + c) = room, a quadratic equation in λ
         a, b, c = ((squares * factor).sum(axis=0) for factor in (1, logs, logs**2))
-        total, t = weights.sum(axis=0), (counts * mask).sum(axis=0) + 1
+        total, t = weights.sum(axis=0), (belief.counts * belief.mask).sum(axis=1) + 1
         room = total + np.sqrt(a) + np.minimum(t / unit, 1e100) - (weights * logs).sum(axis=0)
         room = np.maximum(room, np.sqrt(c))
         half, excess = room * total + b, room**2 - c
@@ -41,4 +36,4 @@ class DAA(Policy):
 
         weights *= factors
         weights[leader] = np.sqrt((weights**2 / noise).sum(axis=0) * noise[leader])
-        return furthest_below_share(weights, counts, mask)
+        return weights

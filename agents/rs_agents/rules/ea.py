@@ -3,7 +3,7 @@
 from rs_agents.argmax import largest
 from rs_agents.policy import Policy
 from rs_gym import Belief
-from rs_gym._support.arrays import Ints
+from rs_gym._support import Ints
 
 
 class EA(Policy):

@@ -10,8 +10,7 @@ from rs_agents.argmax import largest
 from rs_agents.policy import Policy
 from rs_agents.rules.kg import log_gradients
 from rs_gym import Belief, Problem
-from rs_gym._support import checks
-from rs_gym._support.arrays import Ints
+from rs_gym._support import Ints, checks
 
 
 class EI(Policy):
@@ -28,7 +27,8 @@ class EI(Policy):
         self.against_others = checks.flag("against_others", against_others)
 
     def act(self, belief: Belief) -> Ints:
-        leader, top_mean, _ = belief.leaders()
+        leader, top_mean, top_var = belief.leaders()
         left_out = leader if self.against_others else np.full_like(leader, -1)
         mean, var, mask = belief.posterior_mean.T, belief.posterior_var.T, belief.mask.T
-        return largest(log_gradients(mean, var, np.zeros_like(var), mask, left_out, top_mean), mask)
+        leaders = left_out, top_mean, top_var
+        return largest(log_gradients(mean, var, np.zeros_like(var), mask, leaders), mask)

@@ -12,9 +12,9 @@ import numpy as np
 from rs_agents.argmax import largest
 from rs_agents.policy import Policy
 from rs_gym import Belief
-from rs_gym._support.arrays import Bools, Floats, Ints
-from rs_gym._support.compiling import batch_kernel, inlined
+from rs_gym._support import Bools, Floats, Ints, batch_kernel, inlined
 from rs_gym._support.vectormath import log
+from rs_gym.beliefs.leading import Leaders
 
 
 @inlined
@@ -29,15 +29,9 @@ def _loss_over_density(z: float) -> float:
 
 @batch_kernel
 def log_gradients(
-    mean: Floats,
-    var: Floats,
-    noise: Floats,
-    mask: Bools,
-    leader: Ints,
-    top_mean: Floats,
-    n_episodes: int = 1,
+    mean: Floats, var: Floats, noise: Floats, mask: Bools, leaders: Leaders, n_episodes: int = 1
 ) -> Floats:
-    n_alternatives = len(mean)
+    n_alternatives, (leader, top_mean, _) = len(mean), leaders
     second_mean = np.full(n_episodes, -np.inf)
     for i in range(n_alternatives):
         for e in range(n_episodes):
@@ -58,6 +52,5 @@ class KG(Policy):
     plans_for_budget = False
 
     def act(self, belief: Belief) -> Ints:
-        leader, top_mean, _ = belief.leaders()
         mean, var, mask = belief.posterior_mean.T, belief.posterior_var.T, belief.mask.T
-        return largest(log_gradients(mean, var, belief.noise_var.T, mask, leader, top_mean), mask)
+        return largest(log_gradients(mean, var, belief.noise_var.T, mask, belief.leaders()), mask)

@@ -7,25 +7,18 @@ import math
 
 import numpy as np
 
-from rs_agents.argmax import furthest_below_share
-from rs_agents.policy import Policy
+from rs_agents.rules.shares import ShareRule
 from rs_gym import Belief
-from rs_gym._support.arrays import Bools, Floats, Ints
-from rs_gym._support.compiling import batch_kernel
+from rs_gym._support import Bools, Floats, batch_kernel
 from rs_gym._support.vectormath import squared_gap
+from rs_gym.beliefs.leading import Leaders
 
 
 @batch_kernel
-def ocba_weights(
-    mean: Floats,
-    noise: Floats,
-    mask: Bools,
-    leader: Ints,
-    top_mean: Floats,
-    top_var: Floats,
-    n_episodes: int = 1,
+def _weights(
+    mean: Floats, noise: Floats, mask: Bools, leaders: Leaders, n_episodes: int = 1
 ) -> Floats:
-    n_alternatives = len(mean)
+    n_alternatives, (leader, top_mean, top_var) = len(mean), leaders
     weights, squares = np.empty_like(mean), np.zeros(n_episodes)
     for i in range(n_alternatives):
         for e in range(n_episodes):
@@ -38,11 +31,8 @@ def ocba_weights(
     return weights
 
 
-class OCBA(Policy):
+class OCBA(ShareRule):
     name = "ocba"
-    plans_for_budget = False
 
-    def act(self, belief: Belief) -> Ints:
-        mask = belief.mask.T
-        weights = ocba_weights(belief.posterior_mean.T, belief.noise_var.T, mask, *belief.leaders())
-        return furthest_below_share(weights, belief.counts.T, mask)
+    def weights(self, mean: Floats, noise: Floats, belief: Belief) -> Floats:
+        return _weights(mean, noise, belief.mask.T, belief.leaders())

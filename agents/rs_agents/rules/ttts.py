@@ -11,8 +11,7 @@ from scipy.special import log_ndtr, ndtri_exp
 
 from rs_agents.policy import Policy
 from rs_gym import Belief, Problem
-from rs_gym._support import checks
-from rs_gym._support.arrays import Floats, Ints
+from rs_gym._support import Floats, Ints, checks
 
 
 class TTTS(Policy):

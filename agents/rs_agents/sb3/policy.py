@@ -12,11 +12,11 @@ import numpy as np
 from gymnasium import spaces
 
 from rs_agents.argmax import largest
+from rs_agents.encoders.ratios import Ratios
+from rs_agents.encoders.raw import Raw
 from rs_agents.policy import Policy
-from rs_agents.wrappers import FEATURE_BLOCKS, feature_observations
 from rs_gym import Belief, Problem
-from rs_gym._support import checks
-from rs_gym._support.arrays import Floats, Ints
+from rs_gym._support import Ints, checks
 from rs_gym.atomic import PathLike
 
 _CORE = ("PPO", "A2C", "DQN", "SAC", "TD3", "DDPG")
@@ -55,13 +55,13 @@ class SB3Policy(Policy):
             raise ValueError(
                 f"the model was trained for {trained_for} alternatives, and this problem has {n}"
             )
-        self._features = model.observation_space.shape == (FEATURE_BLOCKS * n,)
-        if model.observation_space.shape != (4 * n + 1,) and not self._features:
+        encoders = {(encoder.size(n),): encoder for encoder in (Ratios(), Raw())}
+        if model.observation_space.shape not in encoders:
             raise ValueError(
                 f"the model takes observations of shape {model.observation_space.shape}, and "
                 f"RankSelection-v0 gives ({4 * n + 1},): was it trained through another wrapper?"
             )
-        self.model = model
+        self.model, self._encoder = model, encoders[model.observation_space.shape]
         self._normalizer = _normalizer(model, normalizer)
         self._memory: tuple[np.ndarray, ...] | None = None
 
@@ -79,7 +79,10 @@ class SB3Policy(Policy):
         return forked
 
     def act(self, belief: Belief) -> Ints:
-        observations = _padded(belief, self.problem.n_alternatives, self._features)
+        n, shown = self.problem.n_alternatives, belief.n_alternatives
+        if shown > n:
+            raise ValueError(f"the model was trained for {n} alternatives, and was shown {shown}")
+        observations = self._encoder.observations(belief, n)
         if self._normalizer is not None:
             observations = self._normalizer.normalize_obs(observations)
         with _PREDICTING:
@@ -109,25 +112,6 @@ class SB3Policy(Policy):
         self.__dict__.update(state, model=algorithm.load(io.BytesIO(saved), device="cpu"))
 
 
-def _padded(belief: Belief, n: int, features: bool) -> Floats:
-    """Observations of n alternatives. Missing ones look like the worst."""
-    size = belief.n_alternatives
-    if size > n:
-        raise ValueError(f"the model was trained for {n} alternatives, and was shown {size}")
-    observations = feature_observations(belief) if features else belief.observations()
-    if size == n and belief.mask.all():
-        return observations
-    blocks, others = np.hsplit(observations, [(FEATURE_BLOCKS if features else 4) * size])
-    blocks = blocks.reshape(belief.n_episodes, -1, size)
-    worst = np.where(belief.mask, belief.posterior_mean, np.inf).argmin(axis=1)
-    filler = blocks[np.arange(len(worst)), :, worst]
-    if not features:
-        filler[:, ::2] -= 3 * np.sqrt(filler[:, 3:])  # and further behind
-    padded = np.repeat(filler[..., None], n, axis=2)
-    np.copyto(padded[..., :size], blocks, where=belief.mask[:, None])
-    return np.hstack([padded.reshape(belief.n_episodes, -1), others])
-
-
 def _normalizer(model: Any, given: Any) -> Any:
     if isinstance(given, str | Path):
         try:
@@ -148,7 +132,7 @@ def _normalizer(model: Any, given: Any) -> Any:
 def _was_normalised(model: Any) -> bool:
     """SB3 saves the model's last observation. Under `VecNormalize` it is not a possible one."""
     seen = model._last_obs
-    if seen.shape[1] % FEATURE_BLOCKS == 0 and (seen[:, 0] == 1).all():  # the constant feature
+    if seen.shape[1] % len(Ratios.names) == 0 and (seen[:, 0] == 1).all():  # the constant feature
         return False
     n = seen.shape[1] // 4
     return bool((seen[:, -1] % 1).any() or (seen[:, 3 * n : 4 * n] <= 0).any())

@@ -8,7 +8,7 @@ import numpy as np
 
 from rs_agents.output import csv_bytes, design_label, literal, save_figure, text_table
 from rs_agents.study.planner import Planner
-from rs_gym._support.arrays import Floats, Ints
+from rs_gym._support import Floats, Ints
 from rs_gym.atomic import PathLike, write_atomically
 from rs_gym.envs.rendering import LEADER_COLOUR, RIVAL_COLOUR
 
@@ -157,9 +157,9 @@ def _with_error(value: float, error: float) -> str:
 
 
 def make_choice(planner: Planner, designs: Sequence[Any]) -> Choice:
-    index, confidence, fit = planner.judge()
-    sign, delta = planner.settings.sign, planner.settings.delta
-    inside, belief = planner.alternatives, planner.belief
+    selected, belief, goal = planner.selected(), planner.model, planner.settings.goal
+    index, confidence = int(planner.indices[selected[0]]), float(goal.chance(belief, selected)[0])
+    sign, delta, inside, fit = planner.settings.sign, goal.delta, planner.alternatives, belief.fit
     counts = belief.counts[0, inside].astype(np.int64)
     variances = np.where(counts > 1, belief.sample_var[0, inside], np.nan)
 
@@ -190,7 +190,7 @@ def make_choice(planner: Planner, designs: Sequence[Any]) -> Choice:
 
 
 def _tied_with(planner: Planner, index: int) -> Ints:
-    indices, replications, outputs = planner.results.since()
+    indices, replications, outputs = planner.results()
     reference = np.full(replications.max() + 1, np.nan)
     reference[replications[indices == index]] = outputs[indices == index]
     n = planner.problem.n_alternatives

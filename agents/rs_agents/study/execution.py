@@ -3,20 +3,19 @@
 import math
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rs_agents.progress import delayed_progress
+from rs_agents.output import progress_bar
 from rs_agents.study.interrupts import CtrlC
 from rs_agents.study.runs import Runs
 from rs_agents.study.session import MOST_AT_ONCE, Study
 from rs_gym import SimulatorError
-from rs_gym._support import checks
-from rs_gym._support.arrays import Ints
-from rs_gym.worlds.base import checked_output, run_simulator
+from rs_gym._support import Ints, checks
+from rs_gym.worlds.simulator import checked_output, run_simulator
 
 _TASK_SECONDS = 0.1  # quick runs go to a worker in chunks of about this length
 _SYNC_SECONDS = 0.05  # of simulation; syncing the journal more often would cost more than it saves
@@ -66,8 +65,8 @@ def _simulate_batch(simulate: Any, designs: list[Any], seeds: Ints, outputs: lis
 
 
 class _Runner:
-    def __init__(self, study: Study, simulate: Any, batched: bool, show: Callable[[int], None]):
-        self.study, self.simulate, self.batched, self.show = study, simulate, batched, show
+    def __init__(self, study: Study, simulate: Any, batched: bool, bar: Any):
+        self.study, self.simulate, self.batched, self.bar = study, simulate, batched, bar
         self.planner, self.ctrl_c = study.planner, CtrlC()
         self.tasks: dict[Future[_Finished], Runs] = {}
         self.seconds_each = 0.0  # until a task has ended
@@ -87,7 +86,7 @@ class _Runner:
             sync = self.seconds_unsynced + seconds > _SYNC_SECONDS
             self.seconds_unsynced = 0.0 if sync else self.seconds_unsynced + seconds
             self.study.record(runs, outputs, sync)
-            self.show(self.planner.told)
+            self.bar.update(len(outputs))
         if error is not None:
             raise error
 
@@ -178,8 +177,9 @@ def run_all(
         raise ValueError(f"simulate must be a function of (design, seed), got {simulate!r}")
     if executor is None and workers not in (None, 1):
         raise ValueError(f"workers needs an executor, such as ProcessPoolExecutor({workers})")
-    with delayed_progress(progress, study.planner.problem.budget, "simulating") as show:
-        runner = _Runner(study, simulate, checks.flag("batched", batched), show)
+    budget, told = study.planner.problem.budget, study.planner.told
+    with progress_bar(progress, None, budget, "simulating", initial=told) as bar:
+        runner = _Runner(study, simulate, checks.flag("batched", batched), bar)
         with runner.ctrl_c.installed():
             if executor is None:
                 runner.run_here()

@@ -10,8 +10,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from rs_agents.study.runs import ResultList, Results, Runs, run_keys
-from rs_gym._support import checks
-from rs_gym._support.arrays import Ints
+from rs_gym._support import Ints, checks
 from rs_gym.atomic import PathLike, write_atomically
 
 MAX_FILE_MIB = 8192  # more than the lines of the largest budget

@@ -1,66 +1,44 @@
-"""Every sample of a batch of episodes, with its alternative and replication number."""
+"""The one record of a study's samples. All else is derived from it."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from rs_gym._support.arrays import Floats, Ints
-from rs_gym._support.compiling import kernel
+from rs_gym._support import Floats, Ints, kernel
 
 
 class SampleLog:
-    """Arrays of shape (episodes, capacity), of which each episode has filled `lengths[episode]`."""
+    """The samples of a batch of episodes, in the order that they came, at 16 bytes each.
 
-    def __init__(self, n_episodes: int, n_alternatives: int):
-        self.n_alternatives = n_alternatives
-        self.alternatives = np.empty((n_episodes, 0), np.int32)
-        self.replications = np.empty((n_episodes, 0), np.int32)
-        self.samples = np.empty((n_episodes, 0))
-        self.lengths = np.zeros(n_episodes, np.int64)
-        self._counts = np.zeros((n_episodes, n_alternatives), np.int32)
-        self._most = 0
+    A sample's cell is its alternative x the number of episodes + its episode, so in a batch of one
+    it is the alternative. Samples of an episode that have one replication number shared a seed.
+    """
 
-    def add(self, alternatives: Ints, samples: Floats, replications: Ints | None = None) -> None:
-        """Take arrays of shape (samples, episodes), as `Procedure.tell` does."""
-        if self._most + len(samples) > self.samples.shape[1]:
-            more = ((0, 0), (0, max(len(samples), self._most)))
-            self.alternatives = np.pad(self.alternatives, more)
-            self.replications = np.pad(self.replications, more)
-            self.samples = np.pad(self.samples, more)
-        if replications is None:
-            replications = _number_in_order(alternatives, self._counts)
-        log = (self.alternatives, self.replications, self.samples, self.lengths)
-        self._most = _append(alternatives, replications, samples, *log)
+    def __init__(self) -> None:
+        self.size = 0
+        self._columns: list[np.ndarray] = [np.empty(0, t) for t in (np.int32, np.int32, float)]
+
+    def add(self, *columns: Sequence[float] | Ints | Floats) -> None:
+        """Append cells, replication numbers and samples."""
+        end = self.size + len(columns[0])
+        if end > len(self._columns[0]):
+            room = max(end, 256)
+            self._columns = [np.append(old, np.empty(room, old.dtype)) for old in self._columns]
+        for kept, new in zip(self._columns, columns, strict=True):
+            kept[self.size : end] = new
+        self.size = end
+
+    def since(self, start: int = 0) -> tuple[Ints, Ints, Floats]:
+        """Views of the cells, replication numbers and samples."""
+        cells, replications, samples = self._columns
+        return cells[start : self.size], replications[start : self.size], samples[start : self.size]
 
 
 @kernel
-def _number_in_order(alternatives: Ints, counts: Ints) -> Ints:
-    """Each sample's number among its alternative's, going on from `counts`, which it advances."""
-    numbers = np.zeros(alternatives.shape, np.int64)
-    for k in range(alternatives.shape[0]):
-        for e in range(alternatives.shape[1]):
-            i = alternatives[k, e]
-            if i >= 0:
-                numbers[k, e] = counts[e, i]
-                counts[e, i] += 1
+def next_replications(cells: Ints, following: Ints) -> Ints:
+    """A number for each of these samples, going on from `following`, which it advances."""
+    numbers = np.empty(cells.size, np.int64)
+    for k in range(cells.size):
+        numbers[k] = following[cells[k]]
+        following[cells[k]] += 1
     return numbers
-
-
-@kernel
-def _append(
-    alternatives: Ints,
-    replications: Ints,
-    samples: Floats,
-    logged_alternatives: Ints,
-    logged_replications: Ints,
-    logged_samples: Floats,
-    lengths: Ints,
-) -> int:
-    longest = 0
-    for e in range(alternatives.shape[1]):
-        for k in range(alternatives.shape[0]):
-            if alternatives[k, e] >= 0:
-                logged_alternatives[e, lengths[e]] = alternatives[k, e]
-                logged_replications[e, lengths[e]] = replications[k, e]
-                logged_samples[e, lengths[e]] = samples[k, e]
-                lengths[e] += 1
-        longest = max(longest, lengths[e])
-    return longest

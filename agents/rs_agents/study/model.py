@@ -13,8 +13,7 @@ import numpy as np
 from rs_agents.study.log import SampleLog
 from rs_agents.study.pairing import paired_statistics
 from rs_gym import Belief, posterior_pcs
-from rs_gym._support.arrays import Floats, Ints
-from rs_gym._support.compiling import kernel
+from rs_gym._support import Floats, Ints, kernel
 from rs_gym._support.vectormath import log
 from rs_gym.beliefs.noise_estimate import estimate_noise
 
@@ -34,8 +33,8 @@ class Fit:
     weights: Floats
 
     @classmethod
-    def of(cls, samples: SampleLog) -> Self:
-        counts, means, variances, correlation = paired_statistics(samples)
+    def of(cls, samples: SampleLog, shape: tuple[int, ...]) -> Self:
+        counts, means, variances, correlation = paired_statistics(samples, shape)
         noise_var = np.empty(counts.shape, order="F")
         estimate_noise(
             counts.T.copy(), means.T.copy(), variances.T.copy(), (counts > 0).T.copy(), noise_var.T

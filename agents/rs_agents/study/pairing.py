@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rs_agents.study.log import SampleLog
-from rs_gym._support.arrays import Floats, Ints
-from rs_gym._support.compiling import kernel
+from rs_gym._support import Floats, Ints, kernel
 
 
 class Paired(NamedTuple):
@@ -26,10 +25,12 @@ class Paired(NamedTuple):
     correlation: Floats
 
 
-def paired_statistics(log: SampleLog) -> Paired:
-    n_episodes = len(log.lengths)
-    counts, means, variances = np.zeros((3, n_episodes, log.n_alternatives))
-    logged = (log.alternatives, log.replications, log.samples, log.lengths)
+def paired_statistics(log: SampleLog, shape: tuple[int, ...]) -> Paired:
+    counts, means, variances = np.zeros((3, *shape))
+    cells, replications, samples = log.since()
+    order = np.argsort(cells % shape[0], kind="stable").reshape(shape[0], -1)
+    lengths = np.full(shape[0], order.shape[1])
+    logged = (cells[order] // shape[0], replications[order], samples[order], lengths)
     return Paired(counts, means, variances, _fit(*logged, counts, means, variances))
 
 

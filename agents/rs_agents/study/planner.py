@@ -4,19 +4,18 @@ The procedure sees the designs in a seeded random order, so that their order fav
 outputs with the inside sign. Everything that crosses this class's edge is in the user's terms.
 """
 
-import copy
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rs_agents.procedure import PolicyProcedure, Procedure
-from rs_agents.study.log import SampleLog
-from rs_agents.study.model import Fit
-from rs_agents.study.runs import ResultList, Results, Runs
+from rs_agents.procedure import Procedure
+from rs_agents.study.belief import StudyBelief
+from rs_agents.study.log import next_replications
+from rs_agents.study.runs import Results, Runs
+from rs_agents.study.seeds import Seeds
 from rs_gym import Belief, Problem
-from rs_gym._support import randomness
-from rs_gym._support.arrays import Ints
-from rs_gym._support.compiling import kernel
+from rs_gym._support import Ints
+from rs_gym.goals import Best
 
 _NO_RUNS = Runs((), (), ())
 
@@ -25,30 +24,30 @@ class Settings(NamedTuple):
     problem: Problem
     procedure: Procedure
     sign: float
-    delta: float
+    goal: Best
     common_seeds: bool
 
 
 class Planner:
-    """The belief takes results in only when it is read, since with unknown noise that costs O(N).
+    """Results go to the log at once. The beliefs take them in only when they are read.
 
     Attributes:
-        told, running: Numbers of runs. One that was given back still counts as running.
-        alternatives: The inside alternative of each of the user's indices.
+        running: The number of runs that were issued and not recorded, even if given back.
+        indices, alternatives: The user's index of each inside alternative, and the reverse.
     """
 
     def __init__(self, settings: Settings, seed: int, earlier: Results):
         self.settings, self.problem = settings, settings.problem
         n, rng = self.problem.n_alternatives, np.random.default_rng(seed)
-        self._key = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
-        self._indices = rng.permutation(n)  # the user's index of each inside alternative
-        self.alternatives = np.argsort(self._indices)
+        self.seeds = Seeds(seed, n, settings.common_seeds)
+        self.indices = rng.permutation(n)
+        self.alternatives = np.argsort(self.indices)
         self._tie_break = rng.random(1)
-        self._procedure = copy.deepcopy(settings.procedure)
-        self._procedure.delta = settings.delta
-        self._procedure.reset(1, rng)
-        self._belief, self.results = Belief.from_problem(self.problem), ResultList()
-        self.told = self.running = self._taken_in = 0
+        self._procedure = settings.procedure.started(1, settings.goal, rng)
+        self._belief = belief = self._procedure.prior(self.problem, 1)
+        self._model = belief if isinstance(belief, StudyBelief) else StudyBelief.of(self.problem)
+        self._log = self._model.log
+        self.running = self._taken_in = 0
         self._issued = np.zeros(n, np.int64)
         # Earlier rows had the user's own seeds, so no new run may be paired with them.
         self._next_replication = np.full(n, earlier.replications.max(initial=-1) + 1)
@@ -58,24 +57,30 @@ class Planner:
         self.absorb(earlier)
 
     @property
+    def told(self) -> int:
+        return self._log.size
+
+    @property
+    def model(self) -> StudyBelief:
+        self._model.catch_up()
+        return self._model
+
+    @property
     def belief(self) -> Belief:
+        """The procedure's, which may be the model."""
+        if self._belief is self._model:
+            return self.model
         if self._taken_in < self.told:
-            news = self._inside(self.results.since(self._taken_in))
-            self._taken_in = self.told
-            self._belief.update(*news[:2])
-            self._procedure.tell(*news)
+            cells, replications, samples = self._log.since(self._taken_in)
+            self._taken_in, news = self.told, (cells.astype(np.int64)[:, None], samples[:, None])
+            self._belief.update(*news)
+            self._procedure.tell(*news, replications[:, None])
         return self._belief
 
-    def _inside(self, results: Results) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The arguments of `Procedure.tell`."""
-        indices, replications, outputs = results
-        samples = outputs if self.settings.sign > 0 else -outputs
-        return self.alternatives[indices][:, None], samples[:, None], replications[:, None]
-
-    def seeds(self, indices: Ints, replications: Ints) -> Ints:
-        if not self.settings.common_seeds:
-            replications = replications * self.problem.n_alternatives + indices
-        return randomness.simulator_seeds(self._key, replications)
+    def results(self, start: int = 0) -> Results:
+        alternatives, replications, samples = self._log.since(start)
+        outputs = self.settings.sign * samples
+        return Results(self.indices[alternatives], replications.astype(np.int64), outputs)
 
     def has_runs(self) -> bool:
         """False when the budget is out, or the procedure must wait or has finished."""
@@ -83,9 +88,9 @@ class Planner:
             return True
         if self.told + self.running < self.problem.budget:
             planned = self._plan()
-            queue = self._queue = np.empty((len(Runs._fields), planned.size), np.int64)
-            _number(planned, self._indices, self._issued, self._next_replication, queue)
-            queue[2] = self.seeds(queue[0], queue[1])
+            np.add.at(self._issued, planned, 1)
+            runs = self.indices[planned], next_replications(planned, self._next_replication)
+            self._queue = np.array([*runs, self.seeds.of(*runs)])
         return self._queue.size > 0
 
     def issue(self, most: int) -> Runs:
@@ -111,10 +116,9 @@ class Planner:
         if self.running and procedure.waits:  # it would say the same, after an O(N) update
             return np.empty(0, np.int64)
         belief = self.belief
-        asked = procedure.ask(belief, self._issued - belief.counts if self.running else None)
-        if isinstance(procedure, PolicyProcedure):
-            return asked[0]
-        asked = procedure.checked_requests(asked, belief)
+        asked = procedure.checked_ask(
+            belief, self._issued - belief.counts if self.running else None
+        )
         return asked[asked >= 0][: self.problem.budget - self.told - self.running]
 
     def give_back(self, runs: Runs) -> None:
@@ -123,8 +127,7 @@ class Planner:
             self._given_back.append(runs)
 
     def record(self, runs: Runs, outputs: list[float]) -> None:
-        self.results.extend(runs.indices, runs.replications, outputs)
-        self.told += len(outputs)
+        self._keep(runs.indices, runs.replications, outputs)
         self.running -= len(outputs)
 
     def absorb(self, results: Results) -> None:
@@ -132,8 +135,7 @@ class Planner:
         alternatives = self.alternatives[results.indices]
         np.add.at(self._issued, alternatives, 1)
         np.maximum.at(self._next_replication, alternatives, results.replications + 1)
-        self.results.extend(*(column.data for column in results))
-        self.told += len(alternatives)
+        self._keep(*results)
         least = self.told + int(np.maximum(self.problem.n0 - self._issued, 0).sum())
         if least > self.problem.budget:
             raise ValueError(
@@ -141,23 +143,12 @@ class Planner:
                 f"taken, and each design needs {self.problem.n0}; got {self.problem.budget}"
             )
 
-    def judge(self) -> tuple[int, float, Fit]:
-        """The index of the design to select now, the confidence in it, and the fitted model."""
-        log, belief = SampleLog(1, self.problem.n_alternatives), self.belief
-        log.add(*self._inside(self.results.since()))
-        fit = Fit.of(log)
-        if belief.counts.min() > 0:
-            selected = self._procedure.select(belief, self._tie_break)
-        else:
-            selected = np.where(belief.counts > 0, fit.means, -np.inf).argmax(axis=1)
-        confidence = fit.confidence(selected, self.settings.delta)
-        return int(self._indices[selected[0]]), float(confidence[0]), fit
+    def _keep(self, indices: Any, replications: Any, outputs: Any) -> None:
+        samples = outputs if self.settings.sign > 0 else np.negative(outputs)
+        self._log.add(self.alternatives.take(indices), replications, samples)
 
-
-@kernel
-def _number(taken: Ints, indices: Ints, issued: Ints, next_replication: Ints, runs: Ints) -> None:
-    for k in range(taken.size):
-        i = taken[k]
-        runs[0, k], runs[1, k] = indices[i], next_replication[i]
-        issued[i] += 1
-        next_replication[i] += 1
+    def selected(self) -> Ints:
+        """The inside alternative to select now, as a batch of one."""
+        if self.belief.counts.min() > 0:
+            return self._procedure.select(self.belief, self._tie_break)
+        return np.where(self.belief.counts > 0, self.model.fit.means, -np.inf).argmax(axis=1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rs_gym._support.arrays import Floats, Ints
+from rs_gym._support import Floats, Ints
 
 
 class Runs(NamedTuple):

@@ -15,10 +15,12 @@ from rs_agents.study.inputs import as_designs, earlier_results
 from rs_agents.study.planner import Settings
 from rs_agents.study.runs import Runs
 from rs_agents.study.session import Study
+from rs_agents.study.stopping import Confident
 from rs_gym import Problem
 from rs_gym._support import checks
 from rs_gym.atomic import PathLike
-from rs_gym.worlds.base import checked_output
+from rs_gym.goals import Best
+from rs_gym.worlds.simulator import checked_output
 
 MAX_BUDGET = 100_000_000  # every sample is kept
 
@@ -78,7 +80,7 @@ class Selector:
             self.problem,
             as_procedure(make_agent(agent, self.problem) if isinstance(agent, str) else agent),
             sign=-1.0 if checks.flag("minimize", minimize) else 1.0,
-            delta=checks.real_number("delta", delta, 0),
+            goal=Best(delta),
             common_seeds=checks.flag("common_seeds", common_seeds),
         )
         self._study = Study(
@@ -87,7 +89,7 @@ class Selector:
             earlier_results(replications, self.designs),
             seed=None if seed is None else checks.seed(seed),
             simulator=simulator,
-            stop_at=None if stop_at is None else checks.real_number("stop_at", stop_at, 0, 1),
+            stopping=None if stop_at is None else Confident(settings.goal, stop_at),
             journal=journal,
         )
         self.seed = self._study.seed

@@ -12,12 +12,9 @@ from rs_agents.study.journal import Journal, write_journal
 from rs_agents.study.planner import Planner, Settings
 from rs_agents.study.runs import Results, Runs, run_keys
 from rs_gym.atomic import PathLike
+from rs_gym.stopping import Stopping
 
 MOST_AT_ONCE = 2**18  # runs
-_LEAST_SAMPLES_TO_STOP = 3  # a design, on average
-_CHECK_GROWTH = 1.03  # `stop_at` is checked each time the samples have grown by this factor
-# Repeated checks catch the model at its most wrong, so the odds must be this much higher.
-_STOPPING_MARGIN = 1.6
 
 
 class Study:
@@ -31,12 +28,12 @@ class Study:
         *,
         seed: int | None,
         simulator: str,
-        stop_at: float | None,
+        stopping: Stopping | None,
         journal: PathLike | None,
     ):
         self.designs, self._settings, self._earlier = designs, settings, earlier
-        self._simulator, self._stop_at = simulator, stop_at
-        self._confident, self._next_check = False, _LEAST_SAMPLES_TO_STOP * len(designs)
+        self._simulator, self._stopping = simulator, stopping
+        self._stopped, self._next_check = False, 1
         self.seed = secrets.randbits(63) if seed is None else seed
         self._journal = None if journal is None else Journal(journal)
         try:
@@ -44,7 +41,7 @@ class Study:
                 self.planner = self._new_planner()
             else:
                 self._resume(self._journal, seed is not None)
-            self._check_confidence()
+            self._check_stopping()
         except BaseException:
             self.close()
             raise
@@ -55,7 +52,7 @@ class Study:
     def _resume(self, journal: Journal, seed_was_given: bool) -> None:
         self.seed, saved, seeds = journal.open(self._description(), seed_was_given)
         self.planner = self._new_planner()
-        wrong = np.flatnonzero(self.planner.seeds(saved.indices, saved.replications) != seeds)
+        wrong = np.flatnonzero(self.planner.seeds.of(saved.indices, saved.replications) != seeds)
         if wrong.size:
             start = f"[{saved.indices[wrong[0]]}, {saved.replications[wrong[0]]},"
             raise ValueError(
@@ -66,11 +63,11 @@ class Study:
             self.planner.absorb(saved)
 
     def has_runs(self) -> bool:
-        return not self._confident and self.planner.has_runs()
+        return not self._stopped and self.planner.has_runs()
 
     def issue(self, most: int) -> Runs:
         """Up to `most` runs of one plan."""
-        return self.planner.issue(0 if self._confident else most)
+        return self.planner.issue(0 if self._stopped else most)
 
     def issue_many(self, wanted: int) -> Runs:
         """The same, planning further while earlier runs are still to be made."""
@@ -86,21 +83,17 @@ class Study:
         self.planner.record(runs, outputs)
         if self._journal is not None:
             self._journal.append(runs, outputs, sync)
-        if self._stop_at is not None:
-            self._check_confidence()
+        self._check_stopping()
 
-    def _check_confidence(self) -> None:
-        planner, stop_at = self.planner, self._stop_at
-        due = self._confident or planner.told >= self._next_check
-        if stop_at is not None and due and planner.belief.counts.min() >= planner.problem.n0:
-            confidence = planner.judge()[1]
-            needed = _STOPPING_MARGIN * stop_at * (1 - confidence)
-            self._confident = confidence * (1 - stop_at) >= needed
-            self._next_check = int(planner.told * _CHECK_GROWTH) + 1
+    def _check_stopping(self) -> None:
+        planner, stopping = self.planner, self._stopping
+        if stopping is not None and (self._stopped or planner.told >= self._next_check):
+            self._stopped = bool(stopping.reached(planner.model)[0])
+            self._next_check = planner.told + stopping.patience(planner.model)
 
     def save(self, path: PathLike) -> None:
-        indices, replications, outputs = self.planner.results.since(len(self._earlier.outputs))
-        columns = indices, replications, self.planner.seeds(indices, replications), outputs
+        indices, replications, outputs = self.planner.results(len(self._earlier.outputs))
+        columns = indices, replications, self.planner.seeds.of(indices, replications), outputs
         write_journal(path, self._description(), *(column.data for column in columns))
 
     def close(self) -> None:

@@ -4,7 +4,7 @@ import pytest
 from helpers import random_beliefs
 from rs_agents import make_agent
 from rs_gym import make_scenario, posterior_pcs
-from rs_gym.envs.copies import warmed_up
+from rs_gym.episodes import Episodes
 from rs_train import compare
 
 PROBLEM = make_scenario("tight").problem
@@ -18,14 +18,15 @@ def test_the_shipped_network_beats_kg(scenario, episodes):
 
 def test_the_value_predicts_the_final_pcs_and_can_end_a_rollout():
     scenario, agent = make_scenario("tight"), make_agent("alpharank", PROBLEM)
-    instances, belief = warmed_up(scenario, np.zeros(3000, np.uint64), np.arange(3000))
+    episodes = Episodes.begin(scenario, 0, range(3000))
+    belief = episodes.belief
     predicted, today = agent.value(belief), posterior_pcs(belief)
     rollout = make_agent("rollout[use_value=true]:alpharank", PROBLEM)
     q_values = rollout.decide(belief.take(np.arange(50))).q_values
     assert q_values.mean() == pytest.approx(predicted[:50].mean(), abs=0.05)
     while belief.remaining[0]:
         actions = agent.act(belief)[None]
-        belief.update(actions, scenario.source.draw(instances, actions))
+        episodes.sample(actions)
     assert (
         today.mean() + 0.2
         < predicted.mean()

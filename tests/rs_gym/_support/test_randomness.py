@@ -10,7 +10,7 @@ def test_noise_is_normal_and_independent_of_the_order_of_sampling():
 
     def draw(order):
         actions = np.repeat(np.array(order)[:, None], len(seeds), axis=1)
-        return scenario.source.draw(scenario.instances(seeds, np.arange(len(seeds))), actions)
+        return scenario.world.draw(scenario.instances(seeds, np.arange(len(seeds))), actions)
 
     samples = draw([0, 0, 1, 1])
     assert np.array_equal(samples, draw([1, 0, 1, 0])[[1, 3, 0, 2]])

@@ -5,15 +5,15 @@ import pytest
 
 from helpers import random_beliefs
 from rs_gym import Belief, make_scenario
-from rs_gym.envs.copies import warmed_up
+from rs_gym.episodes import Episodes
 
 
 @pytest.mark.parametrize("noise_var", [2.0, None])
 def test_an_observation_gives_back_the_counts(noise_var):
     scenario = make_scenario("low", noise_var=noise_var)
-    instances, belief = warmed_up(scenario, np.zeros(8, np.uint64), np.arange(8))
-    actions = np.random.default_rng(0).integers(10, size=(30, 8))
-    belief.update(actions, scenario.source.draw(instances, actions))
+    episodes = Episodes.begin(scenario, 0, range(8))
+    episodes.sample(np.random.default_rng(0).integers(10, size=(30, 8)))
+    belief = episodes.belief
     again = Belief.from_observations(scenario.problem, belief.observations())
     for name in ("counts", "posterior_mean", "posterior_var", "noise_var", "remaining"):
         assert np.array_equal(getattr(again, name), getattr(belief, name))

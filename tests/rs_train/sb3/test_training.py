@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -32,7 +30,7 @@ def test_ppo_learns_with_our_recipe(tmp_path):
 
 
 def test_sb3_training_resumes_and_takes_the_family(tmp_path):
-    recipe = replace(SHORT_PPO, scenario={"scenario": "family", "n_alternatives": 3})
+    recipe = SHORT_PPO.model_copy(update={"scenario": {"scenario": "family", "n_alternatives": 3}})
     with pytest.raises(Stop):
         train_sb3(recipe, tmp_path / "m.zip", on_round=stop_after(3))
     with pytest.raises(ValueError, match="other settings"):

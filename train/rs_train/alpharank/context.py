@@ -9,9 +9,10 @@ import numpy as np
 import torch
 
 from rs_agents.alpharank.weights import Model
-from rs_agents.progress import Track
+from rs_agents.output import progress_bar
 from rs_gym import Scenario
-from rs_gym._support.arrays import Floats
+from rs_gym._support import Floats
+from rs_gym.episodes import Episodes
 from rs_train.alpharank.problems import Problems
 from rs_train.workers import map_in_order
 
@@ -27,6 +28,9 @@ class Batch:
     n_episodes: int
     seed: int
 
+    def begin(self) -> Episodes:
+        return Episodes.begin(self.scenario, self.seed, range(self.n_episodes))
+
 
 @dataclass(frozen=True)
 class Round:
@@ -41,8 +45,11 @@ class Round:
     rng: np.random.Generator
     executor: Executor
     device: str
-    track: Track
+    progress: bool
     optimizer_state: dict[str, Any]
+
+    def track(self, items: Iterable[Any], total: int, label: str) -> Iterable[Any]:
+        return progress_bar(self.progress, items, total, label, leave=False)
 
     def draw_batch(self, model: Model) -> Batch:
         scenario = self.problems.draw(self.rng)

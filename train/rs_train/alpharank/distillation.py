@@ -11,8 +11,7 @@ from rs_agents import make_agent
 from rs_agents.alpharank.policy import AlphaRank
 from rs_agents.alpharank.weights import Model
 from rs_agents.rollout import Rollout
-from rs_gym._support.arrays import Floats
-from rs_gym.envs.copies import warmed_up
+from rs_gym._support import Floats
 from rs_train.alpharank.context import Batch, Round, as_model, as_parameters
 from rs_train.alpharank.recipe import RolloutStage
 
@@ -53,8 +52,8 @@ def _record(stage: RolloutStage, batch: Batch) -> list[Floats]:
     base = AlphaRank(problem, batch.model) if is_network else make_agent(stage.base, problem)
     rollout = Rollout(problem, base, runs=stage.runs, horizon=stage.horizon, seed=batch.seed)
     rollout.reset(n_episodes, rng)
-    seeds = np.full(n_episodes, batch.seed, np.uint64)
-    instances, belief = warmed_up(scenario, seeds, np.arange(n_episodes))
+    episodes = batch.begin()
+    belief = episodes.belief
 
     states, repeats = [], math.ceil(problem.steps / _MOST_DECISIONS)
     for left in range(problem.steps, 0, -repeats):
@@ -63,8 +62,7 @@ def _record(stage: RolloutStage, batch: Batch) -> list[Floats]:
         exploring = rng.random(n_episodes) < stage.exploration * left / problem.steps
         random_actions = rng.integers(problem.n_alternatives, size=n_episodes)
         actions = np.where(exploring, random_actions, decision.actions)
-        asked = np.tile(actions, (min(repeats, left), 1))
-        belief.update(asked, scenario.source.draw(instances, asked))
+        episodes.sample(np.tile(actions, (min(repeats, left), 1)))
     return [np.concatenate(arrays, axis=-1) for arrays in zip(*states, strict=True)]
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rs_gym import Scenario, make_scenario
-from rs_gym.worlds.base import DrawnMeans
+from rs_gym.worlds.normal import DrawnMeans
 from rs_train.alpharank.recipe import Recipe, RolloutStage
 
 MAX_ALTERNATIVES = 1000
@@ -21,7 +21,7 @@ class Problems:
             raise ValueError("a recipe needs scenarios, or a [family] table")
         for scenario in self.scenarios:
             problem = scenario.problem
-            if not isinstance(scenario.source, DrawnMeans):
+            if not isinstance(scenario.world, DrawnMeans):
                 raise ValueError(
                     f"AlphaRank trains on means drawn from a prior, and not on {scenario.name}: "
                     "describe the problem with prior_var and noise_var"

@@ -4,22 +4,19 @@ import math
 import tomllib
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import Field, field_validator
 
 from rs_gym import make_scenario
 from rs_gym._support import checks
 from rs_gym.atomic import PathLike
 from rs_gym.family import Family
+from rs_train.settings import Settings, UserSettings
 
 MAX_FILE_MIB = 1
 _USUAL_SIZE = 10  # alternatives
 
 
-class _Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class _Stage(_Settings):
+class _Stage(Settings):
     """Rounds of one method. It ends early after `patience` rounds with no better held-out PCS."""
 
     rounds: int = Field(1, ge=1, le=10_000)
@@ -63,7 +60,7 @@ class ValueStage(_Stage):
 Stage = Annotated[RolloutStage | PathwiseStage | ValueStage, Field(discriminator="method")]
 
 
-class Recipe(_Settings):
+class Recipe(UserSettings):
     """See docs/training.md for each setting."""
 
     format_version: Literal[1] = 1
@@ -85,22 +82,18 @@ class Recipe(_Settings):
         return [{"scenario": s} if isinstance(s, str) else s for s in scenarios]
 
 
-def make_recipe(settings: dict[str, Any], origin: Any = "the recipe") -> Recipe:
-    try:
-        return Recipe.model_validate(settings)
-    except ValidationError as error:
-        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-        raise ValueError(f"{origin} is not valid. {'; '.join(faults)}") from None
+def make_recipe(settings: dict[str, Any]) -> Recipe:
+    return Recipe(**settings)
 
 
 def read_recipe(path: PathLike) -> Recipe:
+    content = checks.file_size(path, MAX_FILE_MIB).read_bytes()
     try:
-        settings = tomllib.loads(
-            checks.file_size(path, MAX_FILE_MIB).read_text(encoding="utf-8-sig")
-        )
+        return make_recipe(tomllib.loads(content.decode("utf-8-sig")))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise ValueError(f"{path} is not a TOML file in UTF-8: {error}") from None
-    return make_recipe(settings, path)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
 
 
 def scenario_recipe(

@@ -15,8 +15,8 @@ import torch
 
 from rs_agents.alpharank.weights import Model
 from rs_gym import Belief, Scenario
-from rs_gym._support.arrays import Floats
-from rs_gym.worlds.base import DrawnMeans
+from rs_gym._support import Floats
+from rs_gym.worlds.normal import DrawnMeans
 
 _CONTENDERS = 3  # alternatives that the smoothed selection can fall on
 _SMOOTHING = 0.03  # its temperature, as a fraction of how far posterior means move
@@ -38,7 +38,7 @@ def relaxed_pcs(
     The true means are never drawn: samples come from the true prior's predictive distribution, and
     the score is the probability, under it, that the agent's selection is best.
     """
-    problem, world, network = scenario.problem, scenario.source, model.network
+    problem, world, network = scenario.problem, scenario.world, model.network
     assert isinstance(world, DrawnMeans)
     shape = (problem.n_alternatives, n_episodes)
     sizes = _stage_sizes(problem.steps, n_stages)

@@ -15,7 +15,6 @@ from rs_agents.alpharank.paper import PaperNetwork
 from rs_agents.alpharank.policy import AlphaRank
 from rs_agents.alpharank.shared import SharedNetwork
 from rs_agents.alpharank.weights import SHIPPED, Model, load_model
-from rs_agents.progress import progress_bar
 from rs_gym.atomic import PathLike
 from rs_train.alpharank.checkpoint import Checkpoint
 from rs_train.alpharank.context import Round
@@ -85,11 +84,10 @@ def train_alpharank(
         while state.stage < len(recipe.stages):
             stage, started = recipe.stages[state.stage], time.perf_counter()
             rng = np.random.default_rng([recipe.seed, 1 + state.stage, state.round])
-            with progress_bar(progress, transient=True) as track:
-                round_ = Round(
-                    state.round, problems, rng, pool, device, track, state.optimizer_state
-                )
-                state.latest = _METHODS[stage.method](state.latest, stage, round_)
+            round_ = Round(
+                state.round, problems, rng, pool, device, progress, state.optimizer_state
+            )
+            state.latest = _METHODS[stage.method](state.latest, stage, round_)
 
             entry = {"method": stage.method, **measure(state.latest)}
             entry["kept"] = entry["pcs"] >= max(earlier["pcs"] for earlier in state.history)

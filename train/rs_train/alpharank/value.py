@@ -7,8 +7,7 @@ from rs_agents.alpharank.policy import AlphaRank
 from rs_agents.alpharank.shared import SharedNetwork
 from rs_agents.alpharank.weights import Model
 from rs_gym import posterior_pcs
-from rs_gym._support.arrays import Floats
-from rs_gym.envs.copies import warmed_up
+from rs_gym._support import Floats
 from rs_train.alpharank.context import Batch, Round, as_model, as_parameters
 from rs_train.alpharank.recipe import ValueStage
 
@@ -43,8 +42,8 @@ def _record(batch: Batch) -> tuple[Floats, Floats, Floats]:
     scenario, model, rng = batch.scenario, batch.model, np.random.default_rng(batch.seed)
     assert isinstance(model.network, SharedNetwork)
     policy = AlphaRank(scenario.problem, model)
-    seeds = np.full(batch.n_episodes, batch.seed, np.uint64)
-    instances, belief = warmed_up(scenario, seeds, np.arange(batch.n_episodes))
+    episodes = batch.begin()
+    belief = episodes.belief
 
     repeats = -(-scenario.problem.steps // _MOST_STEPS)
     lefts = range(scenario.problem.steps, 0, -repeats)
@@ -53,7 +52,6 @@ def _record(batch: Batch) -> tuple[Floats, Floats, Floats]:
     for left in lefts:
         if left in recorded:
             states.append(model.network.value_inputs(model.weights, belief))
-        asked = np.tile(policy.act(belief), (min(repeats, left), 1))
-        belief.update(asked, scenario.source.draw(instances, asked))
+        episodes.sample(np.tile(policy.act(belief), (min(repeats, left), 1)))
     pooled, pcs = map(np.concatenate, zip(*states, strict=True))
     return pooled, pcs, np.tile(posterior_pcs(belief), len(states)).astype(np.float32)

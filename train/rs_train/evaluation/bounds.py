@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy.integrate import simpson
 from scipy.special import log_ndtr, ndtr
 
 from rs_agents.exact.optimal import Optimal
@@ -26,6 +25,8 @@ def ceiling(scenario: Scenario) -> float | None:
     It is the PCS of an agent that is told everything except which of the top two is which. Δ is
     the gap between their means, and T′ the budget less the others' warm-up.
     """
+    from scipy.integrate import simpson  # slow to import, and only a report needs it
+
     problem, n = scenario.problem, scenario.problem.n_alternatives
     known = [np.asarray(x) for x in (problem.prior_mean, problem.prior_var, problem.noise_var)]
     if n < 2 or not scenario.belief_is_exact or any(np.ptp(x) for x in known):

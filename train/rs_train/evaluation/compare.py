@@ -5,25 +5,50 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rs_agents import Policy, Procedure, make_agent
 from rs_agents.procedure import as_procedure
-from rs_agents.progress import progress_bar
 from rs_gym import Scenario, make_scenario
 from rs_gym._support import checks
-from rs_gym.worlds.base import Simulator
+from rs_gym.atomic import PathLike
+from rs_gym.goals import Best
+from rs_gym.worlds.simulator import Simulator
+from rs_train.evaluation import reports
 from rs_train.evaluation.gathering import measure
 from rs_train.evaluation.jobs import Job
-from rs_train.evaluation.results import Comparison, Evaluation
+from rs_train.evaluation.results import Evaluation, Results
 from rs_train.workers import executor_or_threads
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 AgentLike = str | Policy | Procedure
 
 MAX_EPISODES = 100_000_000
 _SEARCH_FACTORS = (2**0.5, 2, 2**1.5, 4, 2**2.5, 8)
+
+
+class Comparison(Results):
+    """What `compare` returns. Index it by name or position; print it for a table."""
+
+    def table(self, baseline: str | int = 0) -> str:
+        return reports.as_text(self, baseline)
+
+    def save(self, path: PathLike, baseline: str | int = 0) -> None:
+        """Write a .csv or .json file."""
+        reports.save(self, path, baseline)
+
+    def plot(self, path: PathLike | None = None) -> "Figure":
+        """Draw PCS, PCS against budget and the shares of samples; with `path`, save the picture."""
+        from rs_train.evaluation import plots  # matplotlib is slow to import
+
+        return plots.plot_comparison(self, path)
+
+    def __repr__(self) -> str:
+        return self.table()
 
 
 def evaluate(
@@ -65,10 +90,10 @@ def compare(
             does not change the result.
     """
     scenario = make_scenario(scenario)
-    if not scenario.source.knows_truth:
+    if not scenario.world.knows_truth:
         raise ValueError("evaluating on a simulator needs its true_means")
     episodes = checks.whole_number("episodes", episodes, 1, MAX_EPISODES)
-    seed, delta = checks.seed(seed), checks.real_number("delta", delta, 0)
+    seed, goal = checks.seed(seed), Best(delta)
     exact = checks.one_of("score", score, ("auto", "truth")) == "auto" and scenario.belief_is_exact
     if target_pcs is not None:
         target_pcs = checks.real_number("target_pcs", target_pcs, 0, 1)
@@ -76,11 +101,11 @@ def compare(
     procedures = _named_procedures(agents, scenario)
 
     results = []
-    workers = 1 if isinstance(scenario.source, Simulator) else None
-    with executor_or_threads(executor, workers) as pool, progress_bar(progress) as track:
+    workers = 1 if isinstance(scenario.world, Simulator) else None
+    with executor_or_threads(executor, workers) as pool:
         for name, procedure in procedures.items():
-            job = Job(procedure, scenario, seed, range(episodes), grid, exact, delta)
-            run = partial(measure, name, pool, track)
+            job = Job(procedure, scenario, seed, range(episodes), grid, exact, goal)
+            run = partial(measure, name, pool, progress)
             result = run(job)
             for factor in _SEARCH_FACTORS if target_pcs is not None else ():
                 budget = math.ceil(factor * result.budget)
@@ -88,7 +113,7 @@ def compare(
                     further = replace(job, scenario=scenario.with_budget(budget), budgets=(budget,))
                     result = replace(result, curve=result.curve + run(further).curve)
             results.append(result)
-    return Comparison(tuple(results), scenario, seed, exact, delta, target_pcs)
+    return Comparison(tuple(results), scenario, seed, exact, goal, target_pcs)
 
 
 def _budget_grid(scenario: Scenario, budgets: int | Sequence[int] | None) -> tuple[int, ...]:

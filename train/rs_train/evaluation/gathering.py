@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from rs_agents.progress import Track
-from rs_gym._support.arrays import Floats
-from rs_gym.worlds.base import Simulator
+from rs_agents.output import progress_bar
+from rs_gym._support import Floats
+from rs_gym.worlds.simulator import Simulator
 from rs_train.evaluation.jobs import Job, RoundTally, play
 from rs_train.evaluation.results import CurvePoint, Evaluation, RoundReport
 from rs_train.workers import map_in_order
@@ -19,7 +19,7 @@ _LANES = 4  # episodes in one vector instruction
 _SIMULATOR_EPISODES_PER_JOB = 16
 
 
-def measure(name: str, executor: Executor, track: Track, whole: Job) -> Evaluation:
+def measure(name: str, executor: Executor, progress: bool, whole: Job) -> Evaluation:
     """The split does not depend on the number of workers."""
     problem, n_episodes = whole.scenario.problem, len(whole.episodes)
     size = _episodes_per_job(whole)
@@ -30,7 +30,9 @@ def measure(name: str, executor: Executor, track: Track, whole: Job) -> Evaluati
         for run in runs
         for start in starts
     )
-    outcomes = iter(track(map_in_order(executor, play, jobs), len(runs) * len(starts), name))
+    outcomes = progress_bar(
+        progress, map_in_order(executor, play, jobs), len(runs) * len(starts), name
+    )
 
     scores, costs = np.empty((2, n_episodes))
     counts, counts_by_rank = np.zeros((2, problem.n_alternatives))
@@ -68,7 +70,7 @@ def measure(name: str, executor: Executor, track: Track, whole: Job) -> Evaluati
 def _episodes_per_job(whole: Job) -> int:
     fitting = _CELLS_PER_JOB // whole.scenario.problem.n_alternatives
     size = min(math.ceil(fitting / _LANES) * _LANES or 1, whole.procedure.batch_size or 2000)
-    if isinstance(whole.scenario.source, Simulator):
+    if isinstance(whole.scenario.world, Simulator):
         return min(size, _SIMULATOR_EPISODES_PER_JOB)
     return size
 

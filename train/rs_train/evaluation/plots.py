@@ -9,12 +9,12 @@ from matplotlib.figure import Figure
 from rs_agents.output import literal, save_figure
 from rs_gym.atomic import PathLike
 from rs_train.evaluation.reports import heading
-from rs_train.evaluation.results import Comparison
+from rs_train.evaluation.results import Results
 
 _MOST_RANKS = 20
 
 
-def plot_comparison(comparison: Comparison, path: PathLike | None) -> Figure:
+def plot_comparison(comparison: Results, path: PathLike | None) -> Figure:
     panels = [_draw_pcs, _draw_shares]
     if len(comparison[0].curve) > 1:
         panels.insert(1, draw_curves)
@@ -29,14 +29,14 @@ def plot_comparison(comparison: Comparison, path: PathLike | None) -> Figure:
     return figure
 
 
-def _draw_pcs(axes: Axes, comparison: Comparison) -> None:
+def _draw_pcs(axes: Axes, comparison: Results) -> None:
     for place, result in enumerate(comparison):
         axes.errorbar(result.pcs, place, xerr=2 * result.stderr, fmt="o", color=f"C{place}")
     axes.set_yticks(range(len(comparison)), [literal(result.agent) for result in comparison])
     axes.set(xlabel="PCS ± 2 standard errors", ylim=(len(comparison) - 0.5, -0.5))
 
 
-def draw_curves(axes: Axes, comparison: Comparison) -> None:
+def draw_curves(axes: Axes, comparison: Results) -> None:
     for place, result in enumerate(comparison):
         budgets, pcs, stderr = np.array(result.curve).T
         axes.plot(budgets, pcs, ".-", color=f"C{place}", label=literal(result.agent))
@@ -47,7 +47,7 @@ def draw_curves(axes: Axes, comparison: Comparison) -> None:
     axes.legend(frameon=False, fontsize=9)
 
 
-def _draw_shares(axes: Axes, comparison: Comparison) -> None:
+def _draw_shares(axes: Axes, comparison: Results) -> None:
     for place, result in enumerate(comparison):
         shares = result.shares_by_rank[:_MOST_RANKS]
         axes.plot(np.arange(1, len(shares) + 1), shares, ".-", color=f"C{place}")

@@ -9,24 +9,24 @@ from typing import Any
 from rs_agents.output import csv_bytes, text_table
 from rs_gym._support import checks
 from rs_gym.atomic import PathLike, write_atomically
-from rs_train.evaluation.results import Comparison, Evaluation
+from rs_train.evaluation.results import Evaluation, Results
 
 FORMAT_VERSION = 1
 SUFFIXES = (".csv", ".json")
 
 
-def heading(comparison: Comparison) -> str:
+def heading(comparison: Results) -> str:
     scenario = comparison.scenario
     return (
         f"{scenario.name}: {scenario.problem.n_alternatives:,} alternatives, budget "
         f"{scenario.problem.budget:,}, {comparison[0].scores.size:,} episodes, "
         f"seed {comparison.seed}"
         + (", minimising" if scenario.minimize else "")
-        + (f", delta {comparison.delta:g}" if comparison.delta else "")
+        + (f", delta {comparison.goal.delta:g}" if comparison.goal.delta else "")
     )
 
 
-def as_text(comparison: Comparison, baseline: str | int) -> str:
+def as_text(comparison: Results, baseline: str | int) -> str:
     target = comparison.target_pcs
     rows = []
     for result in comparison:
@@ -74,12 +74,12 @@ def _rounds_as_text(result: Evaluation) -> str:
     return f"\n{result.agent}, by round. {bound}\n{text_table(rows)}"
 
 
-def save(comparison: Comparison, path: PathLike, baseline: str | int) -> None:
+def save(comparison: Results, path: PathLike, baseline: str | int) -> None:
     suffix = checks.one_of("the results file's ending", Path(path).suffix.lower(), SUFFIXES)
     write_atomically(path, (_csv if suffix == ".csv" else _json)(comparison, baseline))
 
 
-def _summary(comparison: Comparison, index: int, baseline: str | int) -> dict[str, Any]:
+def _summary(comparison: Results, index: int, baseline: str | int) -> dict[str, Any]:
     result, gain = comparison[index], comparison.difference(index, baseline)
     return {
         "agent": result.agent,
@@ -95,7 +95,7 @@ def _summary(comparison: Comparison, index: int, baseline: str | int) -> dict[st
     }
 
 
-def _settings(comparison: Comparison) -> dict[str, Any]:
+def _settings(comparison: Results) -> dict[str, Any]:
     return {
         "format_version": FORMAT_VERSION,
         "scenario": comparison.scenario.name,
@@ -104,14 +104,14 @@ def _settings(comparison: Comparison) -> dict[str, Any]:
         "episodes": comparison[0].scores.size,
         "seed": comparison.seed,
         "scored_by": "posterior" if comparison.scored_by_posterior else "truth",
-        "delta": comparison.delta,
+        "delta": comparison.goal.delta,
         "target_pcs": comparison.target_pcs,
         "optimum": comparison.bounds.get("optimum"),
         "ceiling": comparison.bounds.get("ceiling"),
     }
 
 
-def _csv(comparison: Comparison, baseline: str | int) -> bytes:
+def _csv(comparison: Results, baseline: str | int) -> bytes:
     budgets = sorted({point.budget for result in comparison for point in result.curve})
     rows = []
     for index, result in enumerate(comparison):
@@ -123,7 +123,7 @@ def _csv(comparison: Comparison, baseline: str | int) -> bytes:
     return csv_bytes(rows)
 
 
-def _json(comparison: Comparison, baseline: str | int) -> bytes:
+def _json(comparison: Results, baseline: str | int) -> bytes:
     problem = comparison.scenario.problem
     document = _settings(comparison) | {
         "problem": asdict(problem) | {"prior_var": _finite(problem.prior_var)},

@@ -1,18 +1,15 @@
-"""What `evaluate` and `compare` return."""
+"""The figures that an evaluation gives."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rs_gym import Scenario
-from rs_gym._support import checks
-from rs_gym._support.arrays import Floats
-from rs_gym.atomic import PathLike
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from rs_gym._support import Floats, checks
+from rs_gym.goals import THE_BEST, Best
+from rs_train.evaluation import bounds
 
 
 def standard_error(values: Floats) -> float:
@@ -101,14 +98,14 @@ class Evaluation:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
-    """Agents' results on the same episodes. Index it by name or position; print it for a table."""
+class Results:
+    """Agents' results on the same episodes, by name or by position."""
 
     results: tuple[Evaluation, ...]
     scenario: Scenario
     seed: int
     scored_by_posterior: bool
-    delta: float = 0.0
+    goal: Best
     target_pcs: float | None = None
 
     def __getitem__(self, agent: str | int) -> Evaluation:
@@ -126,9 +123,7 @@ class Comparison:
     @cached_property
     def bounds(self) -> dict[str, float]:
         """The exact `"optimum"` where it can be solved, and the `"ceiling"` where it applies."""
-        from rs_train.evaluation import bounds
-
-        if self.delta:
+        if self.goal != THE_BEST:
             return {}
         found = {"optimum": bounds.optimum(self.scenario), "ceiling": bounds.ceiling(self.scenario)}
         return {name: pcs for name, pcs in found.items() if pcs is not None}
@@ -137,23 +132,3 @@ class Comparison:
         """The paired gain in PCS of `agent` over `baseline`."""
         gains = self[agent].scores - self[baseline].scores
         return Difference(float(gains.mean()), standard_error(gains))
-
-    def table(self, baseline: str | int = 0) -> str:
-        from rs_train.evaluation import reports
-
-        return reports.as_text(self, baseline)
-
-    def save(self, path: PathLike, baseline: str | int = 0) -> None:
-        """Write a .csv or .json file."""
-        from rs_train.evaluation import reports
-
-        reports.save(self, path, baseline)
-
-    def plot(self, path: PathLike | None = None) -> "Figure":
-        """Draw PCS, PCS against budget and the shares of samples; with `path`, save the picture."""
-        from rs_train.evaluation import plots
-
-        return plots.plot_comparison(self, path)
-
-    def __repr__(self) -> str:
-        return self.table()

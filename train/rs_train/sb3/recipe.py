@@ -1,9 +1,9 @@
 """How each algorithm is set up: its environment, its policy class and its hyperparameters."""
 
 import inspect
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, Self
 
+from pydantic import Field, model_validator
 from stable_baselines3.common.noise import NormalActionNoise
 from stable_baselines3.common.vec_env import VecEnv
 
@@ -14,6 +14,7 @@ from rs_agents.wrappers import core_of
 from rs_gym._support import checks
 from rs_gym.envs.copies import REWARDS
 from rs_gym.sb3 import make_vec_env
+from rs_train.settings import UserSettings
 
 # A step's shaped reward is mostly noise, so batches are large and credit reaches only a little way.
 _PPO = {
@@ -80,8 +81,7 @@ _MOST_AT_FULL_SIZE = 50  # alternatives
 _ACTION_NOISE = 0.3
 
 
-@dataclass(frozen=True, kw_only=True)
-class SB3Recipe:
+class SB3Recipe(UserSettings):
     """One training run. Every algorithm that has a discount gets gamma = 1.
 
     Attributes:
@@ -94,30 +94,26 @@ class SB3Recipe:
         minutes, steps: Training ends when either is reached. Only `steps` alone is reproducible.
     """
 
-    algorithm: str
-    scenario: dict[str, Any] = field(default_factory=dict)
+    algorithm: Literal[*ALGORITHMS]  # type: ignore[valid-type]
+    scenario: dict[str, Any] = Field(default_factory=dict)
     features: bool = True
     shared: bool = True
-    reward: str = "shaped"
+    reward: Literal[*REWARDS] = "shaped"  # type: ignore[valid-type]
     tuned: bool = True
-    hyperparameters: dict[str, Any] = field(default_factory=dict)
-    minutes: float | None = 3.0
-    steps: int | None = None
-    seed: int = 0
+    hyperparameters: dict[str, Any] = Field(default_factory=dict)
+    minutes: float | None = Field(3.0, ge=1e-3)
+    steps: int | None = Field(None, ge=1)
+    seed: int = Field(0, ge=0, le=2**31)
 
-    def __post_init__(self) -> None:
-        checks.one_of("algorithm", self.algorithm, ALGORITHMS)
-        checks.one_of("reward", self.reward, REWARDS)
-        checks.whole_number("seed", self.seed, 0, 2**31)
-        if self.minutes is not None or self.steps is None:
-            checks.real_number("minutes", self.minutes, 1e-3)
-        if self.steps is not None:
-            checks.whole_number("steps", self.steps, 1)
+    @model_validator(mode="after")
+    def _fits_the_algorithm(self) -> Self:
+        if self.minutes is None and self.steps is None:
+            raise ValueError("give minutes or steps")
         known = set(self._parameters()) - {"policy", "env", "seed", "device", "_init_setup_model"}
-        for name in self.hyperparameters:
+        for name, value in self.hyperparameters.items():
             checks.one_of("a hyperparameter", name, ["n_envs", *sorted(known)])
-        checked = {name: self._checked(name, x) for name, x in self.hyperparameters.items()}
-        object.__setattr__(self, "hyperparameters", checked)
+            self.hyperparameters[name] = self._checked(name, value)
+        return self
 
     def _checked(self, name: str, value: Any) -> Any:
         """SB3 would fail on a wrong number only once it is training, and not say which."""

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 
-from rs_agents.progress import delayed_progress
+from rs_agents.output import progress_bar
 from rs_agents.sb3.policy import SB3Policy, load_sb3_model
 from rs_agents.wrappers import core_of
 from rs_gym.atomic import PathLike, write_atomically
@@ -26,7 +25,6 @@ _FORMAT_VERSION = 1
 _CHECKS = 8
 _HELD_OUT_EPISODES = 2000
 _ENDLESS = 10**15
-_PROGRESS_PARTS = 1000
 
 
 class _Finished(Exception):
@@ -51,7 +49,7 @@ def train_sb3(
     started = time.perf_counter()
     out, device = Path(out), checked_device(device)
     checkpoint = checkpoint_path(out, overwrite)
-    settings = as_stored(asdict(recipe))
+    settings = as_stored(recipe.model_dump())
     env = recipe.make_env()
     if checkpoint.exists():
         model = load_sb3_model(recipe.algorithm, checkpoint, env=env, device=device)
@@ -72,14 +70,12 @@ def train_sb3(
     scenarios = [core.scenario] if core.family is None else []
     with (
         ThreadPoolExecutor(1) as thread,  # a model predicts for one thread at a time
-        delayed_progress(progress, _PROGRESS_PARTS, "training") as show,
+        progress_bar(progress, None, 100, "training", unit="%") as bar,
         suppress(_Finished),
     ):
         held_out = HeldOut(scenarios, core.family, _HELD_OUT_EPISODES, recipe.seed, thread)
         started -= history[-1]["seconds"] if history else 0.0
-        supervisor = _Supervisor(
-            model, recipe, held_out, (out, checkpoint), started, show, on_round
-        )
+        supervisor = _Supervisor(model, recipe, held_out, (out, checkpoint), started, bar, on_round)
         model.learn(_ENDLESS, supervisor, reset_num_timesteps=False)
 
     kept = load_sb3_model(recipe.algorithm, out, device=device)
@@ -106,12 +102,12 @@ class _Supervisor(BaseCallback):
         held_out: HeldOut,
         paths: tuple[Path, Path],
         started: float,
-        show: Callable[[int], None],
+        bar: Any,
         on_round: Callable[[dict[str, Any]], None],
     ):
         super().__init__()
         self._recipe, self._held_out, self._paths = recipe, held_out, paths
-        self._started, self._show, self._on_round = started, show, on_round
+        self._started, self._bar, self._on_round = started, bar, on_round
         self._history = model.rs_training["history"]
         self._exploration = getattr(model, "exploration_schedule", None)
         self._last_check_seconds = 0.0
@@ -125,7 +121,7 @@ class _Supervisor(BaseCallback):
         # Room is left for the last check, so that the whole run ends within its minutes.
         by_time = (seconds + 2 * self._last_check_seconds) / 60 / (recipe.minutes or float("inf"))
         done = min(max(by_time, model.num_timesteps / (recipe.steps or _ENDLESS)), 1.0)
-        self._show(round(done * _PROGRESS_PARTS))
+        self._bar.update(round(100 * done) - self._bar.n)
         # SB3's schedules follow the steps, and a run may be limited by time.
         if recipe.tuned:
             model.lr_schedule = ConstantSchedule(model.learning_rate * (1 - done))

@@ -9,16 +9,44 @@ For alternative i with posterior variance v, noise variance s² and R samples le
 """
 
 import math
+from enum import IntEnum
 
 import numpy as np
 
+from rs_agents.encoders.base import Encoder, ranks
 from rs_gym import Belief
-from rs_gym._support.arrays import Bools, Floats, Ints
-from rs_gym._support.compiling import batch_kernel, inlined
+from rs_gym._support import Bools, Floats, batch_kernel, inlined
 from rs_gym._support.vectormath import exp, log
+from rs_gym.beliefs.leading import Leaders
 
-N_FEATURES = 20
-N_POOLS = 3
+
+class Feature(IntEnum):
+    """Their order is that of stored weights. Unbounded ones are given as logarithms."""
+
+    ONE = 0
+    IS_LEADER = 1
+    RIVAL_WEIGHT = 2  # its weight in the pool of rivals
+    Z = 3
+    Z_PAST_NEAREST = 4  # (z² − the least z²) / 2
+    REACH = 5  # g / t
+    REACH_PAST_NEAREST = 6
+    VAR_OVER_NOISE = 7
+    BUDGET_PRECISION = 8  # v R / s²
+    VAR_OVER_LEADERS = 9  # for the leader, its nearest rival's
+    MOVE_OVER_LARGEST = 10  # t over the largest t
+    GAP_IN_OWN_SDS = 11  # g / √v
+    BEHIND_RUNNER_UP = 12  # in units of t
+    PRIOR_SHARE = 13  # of the posterior's precision
+    PRIOR_IS_FLAT = 14
+    NOISE_DOUBT = 15  # falls with the count; 0 if the noise is known
+    RIVALS = 16  # the sum of the rivals' weights
+    SIZE = 17  # N
+    LEAST_Z = 18
+    LAST_STEPS = 19  # 1 / R
+
+
+N_FEATURES, N_POOLS = len(Feature), 3
+_LEADER, _RIVALS, _ALL = range(N_POOLS)
 
 
 def ratio_features(belief: Belief) -> tuple[Floats, Floats]:
@@ -35,14 +63,8 @@ def ratio_features(belief: Belief) -> tuple[Floats, Floats]:
         belief.mask.T,
         belief.remaining,
         float(not belief.noise_known),
-        *belief.leaders(),
+        belief.leaders(),
     )
-
-
-def ranks(belief: Belief) -> Ints:
-    """By posterior mean, from 0 for the leader, as alternatives x episodes. Padding comes last."""
-    means = np.where(belief.mask, -belief.posterior_mean, np.inf)
-    return means.argsort(axis=1, kind="stable").argsort(axis=1).T
 
 
 @inlined
@@ -65,12 +87,10 @@ def _features(
     mask: Bools,
     remaining: Floats,
     unknown: float,
-    leader: Ints,
-    top_mean: Floats,
-    top_var: Floats,
+    leaders: Leaders,
     n_episodes: int = 1,
 ) -> tuple[Floats, Floats]:
-    n_alternatives = len(mean)
+    n_alternatives, (leader, top_mean, top_var) = len(mean), leaders
     far = 1e15
     z, move, reach = np.empty_like(mean), np.empty_like(mean), np.empty_like(mean)
     least_z, rival_var = np.full(n_episodes, far), top_var.copy()
@@ -104,50 +124,76 @@ def _features(
         for e in range(n_episodes):
             weight = exp(max(0.5 * (least_z[e] - z[i, e]) * (least_z[e] + z[i, e]), -30.0))
             weight = weight if mask[i, e] & (i != leader[e]) else 0.0
-            pools[1, i, e] = weight
+            pools[_RIVALS, i, e] = weight
             rivals[e] += weight
 
-    shared = np.empty((4, n_episodes))
+    shared = np.empty((N_FEATURES, n_episodes))
     for e in range(n_episodes):
-        shared[0, e] = _bounded_log(rivals[e]) / 2
-        shared[1, e] = log(size[e]) / 2 - 1
-        shared[2, e] = _squash(least_z[e])
-        shared[3, e] = 1 / max(remaining[e], 1.0)
+        shared[Feature.RIVALS.value, e] = _bounded_log(rivals[e]) / 2
+        shared[Feature.SIZE.value, e] = log(size[e]) / 2 - 1
+        shared[Feature.LEAST_Z.value, e] = _squash(least_z[e])
+        shared[Feature.LAST_STEPS.value, e] = 1 / max(remaining[e], 1.0)
 
     out = np.empty((N_FEATURES, n_alternatives, n_episodes), np.float32)
     for i in range(n_alternatives):
         for e in range(n_episodes):
-            pools[0, i, e] = i == leader[e]
-            pools[1, i, e] /= rivals[e]
-            pools[2, i, e] = mask[i, e] / size[e]
+            pools[_LEADER, i, e] = i == leader[e]
+            pools[_RIVALS, i, e] /= rivals[e]
+            pools[_ALL, i, e] = mask[i, e] / size[e]
         for e in range(n_episodes):
-            out[0, i, e], out[1, i, e], out[2, i, e] = 1.0, pools[0, i, e], pools[1, i, e]
+            out[Feature.ONE.value, i, e] = 1.0
+            out[Feature.IS_LEADER.value, i, e] = pools[_LEADER, i, e]
+            out[Feature.RIVAL_WEIGHT.value, i, e] = pools[_RIVALS, i, e]
         for e in range(n_episodes):
             own_z, least = z[i, e], least_z[e]
             own_z = least if i == leader[e] else own_z
-            out[3, i, e] = _squash(own_z)
-            out[4, i, e] = _squash(0.5 * (own_z - least) * (own_z + least))
+            out[Feature.Z.value, i, e] = _squash(own_z)
+            out[Feature.Z_PAST_NEAREST.value, i, e] = _squash(
+                0.5 * (own_z - least) * (own_z + least)
+            )
         for e in range(n_episodes):
             own, least = reach[i, e], least_reach[e]
-            out[5, i, e] = _squash(own)
-            out[6, i, e] = _squash(0.5 * abs(own - least) * (own + least))
+            out[Feature.REACH.value, i, e] = _squash(own)
+            out[Feature.REACH_PAST_NEAREST.value, i, e] = _squash(
+                0.5 * abs(own - least) * (own + least)
+            )
         for e in range(n_episodes):
-            out[7, i, e] = _bounded_log(var[i, e] / noise[i, e]) / 2 + 1
-            out[8, i, e] = _bounded_log(var[i, e] / noise[i, e] * remaining[e]) / 2
+            out[Feature.VAR_OVER_NOISE.value, i, e] = _bounded_log(var[i, e] / noise[i, e]) / 2 + 1
+            out[Feature.BUDGET_PRECISION.value, i, e] = (
+                _bounded_log(var[i, e] / noise[i, e] * remaining[e]) / 2
+            )
         for e in range(n_episodes):
             v, nearest = var[i, e], rival_var[e]
-            out[9, i, e] = _bounded_log((nearest if i == leader[e] else v) / top_var[e])
-            out[10, i, e] = _bounded_log(move[i, e] / most_move[e])
+            out[Feature.VAR_OVER_LEADERS.value, i, e] = _bounded_log(
+                (nearest if i == leader[e] else v) / top_var[e]
+            )
+            out[Feature.MOVE_OVER_LARGEST.value, i, e] = _bounded_log(move[i, e] / most_move[e])
         for e in range(n_episodes):
-            out[11, i, e] = _squash(reach[i, e] * move[i, e] / math.sqrt(var[i, e]))
+            out[Feature.GAP_IN_OWN_SDS.value, i, e] = _squash(
+                reach[i, e] * move[i, e] / math.sqrt(var[i, e])
+            )
         for e in range(n_episodes):
-            out[12, i, e] = _squash(max(second_mean[e] - mean[i, e], 0.0) / move[i, e])
+            out[Feature.BEHIND_RUNNER_UP.value, i, e] = _squash(
+                max(second_mean[e] - mean[i, e], 0.0) / move[i, e]
+            )
         for e in range(n_episodes):
-            out[13, i, e] = var[i, e] * precision[i, e]
-            out[14, i, e] = precision[i, e] == 0
+            out[Feature.PRIOR_SHARE.value, i, e] = var[i, e] * precision[i, e]
+            out[Feature.PRIOR_IS_FLAT.value, i, e] = precision[i, e] == 0
         for e in range(n_episodes):
-            out[15, i, e] = 2 * unknown / math.sqrt(counts[i, e] + 2)
-        for k in range(4):
+            out[Feature.NOISE_DOUBT.value, i, e] = 2 * unknown / math.sqrt(counts[i, e] + 2)
+        for k in range(Feature.RIVALS.value, N_FEATURES):
             for e in range(n_episodes):
-                out[16 + k, i, e] = shared[k, e]
+                out[k, i, e] = shared[k, e]
     return out, pools
+
+
+class Ratios(Encoder):
+    """In float32, with 1 / rank. All lie within `bound`, as logarithms of bounded ratios."""
+
+    names = (*(feature.name.lower() for feature in Feature), "inverse_rank")
+    bound = 100.0
+
+    def features(self, belief: Belief) -> Floats:
+        return np.concatenate(
+            [ratio_features(belief)[0], [1 / (1 + ranks(belief))]], dtype="float32"
+        )

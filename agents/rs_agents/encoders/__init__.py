@@ -1,0 +1,1 @@
+"""The Encoder seam: what a network sees of a belief."""
