@@ -17,7 +17,7 @@ from rs_gym import SimulatorError
 from rs_gym._support import Ints, checks
 from rs_gym.worlds.simulator import checked_output, run_simulator
 
-_TASK_SECONDS = 0.1  # quick runs go to a worker in chunks of about this length
+_TASK_SECONDS = 0.1  # quick runs are made in chunks of about this length
 _SYNC_SECONDS = 0.05  # of simulation; syncing the journal more often would cost more than it saves
 
 
@@ -78,6 +78,8 @@ class _Runner:
 
     def _settle(self, runs: Runs, finished: _Finished) -> None:
         outputs, error, seconds = finished
+        # Slow to forget a slow run: a chunk's results reach the journal only when it ends.
+        self.seconds_each = max(seconds / len(outputs) + 1e-9, 0.9 * self.seconds_each)
         if error is not None:
             self.planner.give_back(runs.where(map(math.isnan, outputs)))
             runs = runs.where(map(math.isfinite, outputs))
@@ -91,8 +93,9 @@ class _Runner:
             raise error
 
     def run_here(self) -> None:
-        most = MOST_AT_ONCE if self.batched else 1
-        while (runs := self.study.issue(most)).indices:
+        """A journal gets each result before the next run begins."""
+        one_by_one = self.study.has_journal and not self.batched
+        while (runs := self.study.issue(1 if one_by_one else self._runs_in_a_task())).indices:
             try:
                 task = self._task(runs)
                 self.ctrl_c.allow()
@@ -124,8 +127,11 @@ class _Runner:
         """One slow run or many quick ones; few beside the samples so far, to stay adaptive."""
         told = self.planner.told
         known = max(told // 8, self.planner.problem.warm_up - told)
+        return self.study.issue_many(max(min(self._runs_in_a_task(), known // workers), 1))
+
+    def _runs_in_a_task(self) -> int:
         by_time = math.inf if self.batched else _TASK_SECONDS / (self.seconds_each or math.inf)
-        return self.study.issue_many(int(max(min(by_time, known / workers, MOST_AT_ONCE), 1)))
+        return int(max(min(by_time, MOST_AT_ONCE), 1))
 
     def _collect(self) -> None:
         self.ctrl_c.allow()
@@ -138,9 +144,6 @@ class _Runner:
             except BaseException:
                 self.planner.give_back(runs)
                 raise
-            latest = finished.seconds / len(runs.indices) + 1e-9
-            # Slow to forget a slow run: a chunk's results reach the journal only when it ends.
-            self.seconds_each = max(latest, 0.9 * self.seconds_each)
             self._settle(runs, finished)
 
     def _drain(self) -> None:

@@ -62,12 +62,18 @@ class Study:
             self.planner = self._new_planner()
             self.planner.absorb(saved)
 
+    @property
+    def has_journal(self) -> bool:
+        return self._journal is not None
+
     def has_runs(self) -> bool:
         return not self._stopped and self.planner.has_runs()
 
     def issue(self, most: int) -> Runs:
-        """Up to `most` runs of one plan."""
-        return self.planner.issue(0 if self._stopped else most)
+        """Up to `most` runs of one plan, and none past the next check on stopping."""
+        if self._stopping is not None:
+            most = 0 if self._stopped else min(most, self._next_check - self.planner.told)
+        return self.planner.issue(most)
 
     def issue_many(self, wanted: int) -> Runs:
         """The same, planning further while earlier runs are still to be made."""
