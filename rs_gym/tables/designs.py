@@ -3,66 +3,74 @@
 import math
 import re
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
-from rs_gym.tables.sheets import Sheet, first_table_row, read_sheet
+from rs_gym.tables import headings, numerals
+from rs_gym.tables.sheets import Sheet
+from rs_gym.tables.sources import read_sheet
+from rs_gym.tables.summaries import agreement
+from rs_gym.tables.workbooks import UNCOMPUTED
+
+# A spreadsheet's errors, and negative numbers as accountants write them.
+_BROKEN = re.compile(r"#[A-Z/0]+[!?]|\(\d+\.\d+\)|\d[\d.,]*-")
 
 
-def read_designs(path: Path, header: bool | None = None) -> list[Any]:
+def read_designs(source: Any, header: bool | None = None, sheet: str | None = None) -> list[Any]:
     """A design for each row: a dict if the columns have names; else a tuple, or one bare value."""
-    sheet = read_sheet(path)
-    first = first_table_row(sheet)
-    if len(sheet.rows) > first + 2 and _ends_with_totals(sheet, first):
-        sheet.rows.pop()
-    top, below = sheet.rows[first], sheet.rows[first + 1 :]
-    parse = cache(partial(_value, sheet))  # a grid of designs repeats few values
-    numeric = [
-        2 * sum(parse(row[c]) != row[c] for row in below) >= len(below) for c in range(len(top))
-    ]
-    if header is None:
-        header = bool(below) and any(
-            n and sheet.number(cell) is None for n, cell in zip(numeric, top, strict=True)
-        )
-        if below and not any(numeric):
-            raise sheet.error(
-                first,
-                "this row may be a header or a design; say which with --header or --no-header",
+    cells = read_sheet(source, sheet, bool(header), all_text=True)
+    parse = cache(partial(_value, cells.decimal_comma))  # a grid of designs repeats few values
+    typed = [cells.cells(column) for column in range(len(cells.names))]
+    start = 0 if cells.headed else 1
+    parsed = [2 * sum(parse(x) != x for x in c[start:]) >= sum(map(bool, c[start:])) for c in typed]
+    if not cells.headed and header is None and len(cells.numbers) > 1:
+        tops = [column[0] for column, wanted in zip(typed, parsed, strict=True) if wanted]
+        if any(top and numerals.number(top, cells.decimal_comma) is None for top in tops):
+            return read_designs(source, True, sheet)
+        if not tops:
+            raise cells.error(
+                0, "this row may be a header or a design; say which with --header or --no-header"
             )
-    if header and (len(set(top)) < len(top) or not below):
-        raise sheet.error(first, "the columns need different names, and designs below them")
-    rows = [
-        [parse(cell) if n else cell for cell, n in zip(row, numeric, strict=True)]
-        for row in sheet.rows[first + header :]
+    if len(set(cells.names)) < len(cells.names):
+        raise ValueError(f"{cells.source}: the columns need different names")
+    columns = [
+        [parse(cell) if wanted or cell.lower() in numerals.BOOLEANS else cell for cell in column]
+        for column, wanted in zip(typed, parsed, strict=True)
     ]
-    for index, row in enumerate(rows):
-        if sum(numeric) > 1 and all(isinstance(value, str) for value in row):
-            raise sheet.error(first + header + index, "this row has no numbers, unlike the others")
-    if header:
-        return [{name: value for name, value in zip(top, row, strict=True) if name} for row in rows]
-    return [tuple(row) if len(row) > 1 else row[0] for row in rows]
+    rows = list(zip(*columns, strict=True))
+    if len(rows) > 2 and _ends_with_totals(cells, typed[0]):
+        rows.pop()
+    for column, values in enumerate(columns):  # refuses #REF!, and a 1,200 that may be 1.2
+        if meant := [
+            k for k, value in enumerate(values[: len(rows)]) if _is_meant_as_number(value)
+        ]:
+            cells.samples([column], meant)
+    for index, row in enumerate(rows if sum(parsed) > 1 else []):
+        if all(isinstance(value, str) for value in row):
+            raise cells.error(index, "this row has no numbers, unlike the others")
+    if cells.headed:
+        return [{n: value for n, value in zip(cells.names, row, strict=True) if n} for row in rows]
+    return [row if len(row) > 1 else row[0] for row in rows]
 
 
-def _ends_with_totals(sheet: Sheet, first: int) -> bool:
-    """A design may be named Total too, so the row's numbers must be the columns' sums."""
-    name, *totals = sheet.rows[-1]
-    if name.lower() not in ("total", "totals", "grand total", "sum") or not totals:
+def _ends_with_totals(cells: Sheet, labels: list[str]) -> bool:
+    if not headings.TOTAL.fullmatch(labels[-1]):  # Min, Mean and Max are likelier to be designs
         return False
-    adds_up = []
-    for column, total in enumerate(sheet.numbers(totals), 1):
-        if total is not None and math.isfinite(total):
-            above = sheet.numbers([row[column] for row in sheet.rows[first:-1]])
-            added = sum(x for x in above if x is not None and math.isfinite(x))
-            adds_up.append(math.isclose(total, added, rel_tol=1e-3))
-    if adds_up and any(adds_up) == all(adds_up):
-        return adds_up[0]
-    raise sheet.error(-1, "this row may be a design or a row of totals: rename it, or delete it")
+    share = agreement(cells.numbers[-1], cells.numbers[:-1], n_statistics=1)
+    if 0 < share < 1:
+        raise cells.error(-1, "this row may be a design or a row of totals: rename or delete it")
+    return share == 1
 
 
-def _value(sheet: Sheet, cell: str) -> Any:
-    number = sheet.number(cell)
-    if number is None or math.isnan(number) or re.match(r"0\d", cell):  # 007 is a name
-        return cell
-    if re.fullmatch(r"[+-]?\d+", cell):
-        return int(cell)
-    return number
+def _is_meant_as_number(value: Any) -> bool:
+    return not isinstance(value, str) or value == UNCOMPUTED or bool(_BROKEN.fullmatch(value))
+
+
+def _value(decimal_comma: bool, cell: str) -> Any:
+    if cell.lower() in numerals.BOOLEANS:
+        return numerals.BOOLEANS[cell.lower()]
+    number = numerals.number(cell, decimal_comma)
+    if number is None or math.isnan(number) or re.match(r"0\d", cell) or numerals.unit(cell):
+        return cell  # 007 is a name
+    if re.search("[a-zA-Z,]" if decimal_comma else "[a-zA-Z.．]", cell):
+        return number
+    return int(re.sub(r"[^\d-]", "", cell.replace("−", "-")))

@@ -1,184 +1,177 @@
-"""CSV and xlsx files as rows of text cells, the way people save them."""
+"""A table's cells under its headings, before anything is known of what they mean."""
 
-import csv
-import io
 import itertools
-import re
-import zipfile
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
-from rs_gym._support import checks
-from rs_gym._support.arrays import Floats
-from rs_gym.atomic import PathLike
-from rs_gym.tables import numerals
-
-MAX_FILE_MIB = 256
-MAX_CELLS = 20_000_000
-
-_CELLS_AT_ONCE = 1000
-_SEPARATORS = ("\t", ";", "|", ",", " ")
+from rs_gym._support.arrays import Floats, Ints
+from rs_gym.tables import headings, numerals
+from rs_gym.tables.workbooks import UNCOMPUTED
 
 
-@dataclass(frozen=True)
+class Labels(NamedTuple):
+    """A column as its different cells, and the place among them of each row's."""
+
+    codes: Ints
+    texts: list[str]
+    values: Floats
+    is_text: NDArray[np.bool_]
+
+
 class Sheet:
-    """A file's rows that are not empty, all of one length.
+    """The rows that are not empty, and the columns that have a heading or a cell.
+
+    Args:
+        cells: With the rows' lines as its index. Columns that pandas read as numbers are "plain".
+        text: The file's text, if it is a text file.
 
     Attributes:
-        lines: The line in the file of each row, from 1.
-        decimal_comma: Whether numbers are written as 1.234,5.
+        names: The headings; with no header, the columns' places.
+        numbers: Of shape (rows, columns), with NaN where a cell is missing or is text.
+        left_out: What has been set aside so far, in words.
     """
 
-    path: Path
-    rows: list[list[str]]
-    lines: list[int]
-    decimal_comma: bool
+    def __init__(
+        self,
+        source: str,
+        names: list[str] | None,
+        cells: pd.DataFrame,
+        decimal_comma: bool,
+        text: str = "",
+        row_word: str = "line",
+    ):
+        self.source, self.headed, self.decimal_comma = source, names is not None, decimal_comma
+        self._text, self._row_word, self._cells = text, row_word, cells
+        self.left_out: list[str] = []
+        plain = np.array([isinstance(t, np.dtype) and t.kind in "fiub" for t in cells.dtypes], bool)
+        labels = {c: _labels(cells[c], decimal_comma) for c in np.flatnonzero(~plain).tolist()}
+        numbers = np.empty(cells.shape, order="F") if labels else cells.to_numpy(float)
+        numbers = np.require(numbers, requirements="W")  # and not a view of the user's frame
+        if labels:
+            numbers[:, plain] = cells.loc[:, plain].to_numpy(float)
+        filled = ~np.isnan(numbers)
+        for column, (codes, texts, values, _) in labels.items():
+            numbers[:, column], filled[:, column] = values[codes], codes != texts.index("")
 
-    def number(self, cell: str) -> float | None:
-        return numerals.number(cell, self.decimal_comma)
+        names = (names or []) + [""] * (cells.shape[1] - len(names or []))
+        self._kept = np.flatnonzero(filled.any(axis=0) | np.array(names, object).astype(bool))
+        kept = self._kept.tolist()
+        self._labels = {place: labels[c] for place, c in enumerate(kept) if c in labels}
+        self._rows = np.arange(len(cells))
+        self.names = [names[c] for c in kept] if self.headed else list(map(str, range(len(kept))))
+        self.numbers: Floats = numbers[:, _run(kept)]
+        self.drop(~filled.any(axis=1) | self._repeats_header(), "has no rows of numbers")
 
-    def numbers(self, cells: list[str]) -> list[float | None]:
-        return numerals.numbers(cells, self.decimal_comma)
+    def drop(self, rows: Any, otherwise: str = "has only summaries, and no replications") -> None:
+        kept = np.ones(len(self._rows), bool)
+        kept[rows] = False
+        if not kept.any():
+            raise ValueError(f"{self.source} {otherwise}")
+        if not kept.all():
+            self._rows, self.numbers = self._rows[kept], self.numbers[kept]
+            self._labels = {c: x._replace(codes=x.codes[kept]) for c, x in self._labels.items()}
 
-    def values(self, body: list[int], columns: slice) -> Floats:
-        """The numbers in these rows and columns. Text is an error."""
-        values = np.empty((len(body), len(self.rows[0][columns])))
-        at_once = max(_CELLS_AT_ONCE // values.shape[1], 1)
-        for start in range(0, len(body), at_once):
-            rows = body[start : start + at_once]
-            cells = [cell for row in rows for cell in self.rows[row][columns]]
-            numbers = self.numbers(cells)
-            if None in numbers:
-                wrong = numbers.index(None)
-                raise self.error(
-                    rows[wrong // values.shape[1]], f"{cells[wrong]!r} is not a number"
+    def find(self, given: headings.Names | None) -> list[int]:
+        """The columns that a user named."""
+        found = []
+        for name in headings.split(given, self.names):
+            if len(places := headings.places(name, self.names)) != 1:
+                raise ValueError(
+                    f"{self.source} has {len(places) or 'no'} columns named {name!r}; its columns "
+                    f"are {headings.listed(self.names, 40)}"
                 )
-            values[start : start + at_once] = np.array(numbers).reshape(len(rows), -1)
-        return values
+            found += places
+        return list(dict.fromkeys(found))
+
+    def labels(self, column: int) -> Labels | None:
+        """None for a plain column."""
+        return self._labels.get(column)
+
+    def codes(self, column: int) -> Ints:
+        """Equal numbers for equal cells, without the cost of spelling them."""
+        labels = self.labels(column)
+        return labels.codes if labels else pd.factorize(self._plain(column))[0] + 1
+
+    def cells(self, column: int, rows: Any = slice(None)) -> list[str]:
+        if labels := self.labels(column):
+            return list(map(labels.texts.__getitem__, labels.codes[rows].tolist()))
+        return list(map(numerals.as_text, self._plain(column)[rows].tolist()))
+
+    def is_text(self, column: int) -> bool:
+        """Whether most of a column's cells are words, other than #DIV/0! or a lone Total."""
+        if not (labels := self.labels(column)):
+            return False
+        counts = np.bincount(labels.codes, minlength=len(labels.texts))
+        words = labels.is_text & [text[:1] != "#" or not text.isupper() for text in labels.texts]
+        if all(map(headings.STATISTIC.fullmatch, itertools.compress(labels.texts, words))):
+            words &= counts > 1
+        return bool(counts[words].sum() > counts[~np.isnan(labels.values)].sum())
+
+    def samples(self, columns: Sequence[int], rows: Any = slice(None)) -> Floats:
+        """The numbers in these columns and rows. Text is an error."""
+        typed: list[str] = []
+        for column in columns:
+            if labels := self.labels(column):
+                wrong = np.arange(len(self._rows))[rows][labels.is_text[labels.codes[rows]]]
+                if wrong.size:
+                    raise self._not_a_number(wrong[0], column)
+                typed += self.cells(column, rows)
+        samples = self.numbers[rows][:, _run(columns)]
+        if doubt := numerals.doubt(samples, typed, self._text, self.decimal_comma):
+            raise ValueError(f"{self.source}: {doubt}")
+        return samples
+
+    def listed(self, columns: Sequence[int]) -> str:
+        """A column with no heading goes by its place, from 0."""
+        return headings.listed(self.names[column] or column for column in columns)
+
+    def where(self, row: int) -> str:
+        return f"{self._row_word} {self._cells.index[self._rows[row]]}"
 
     def error(self, row: int, message: str) -> ValueError:
-        return ValueError(f"{self.path}, line {self.lines[row]}: {message}")
+        return ValueError(f"{self.source}, {self.where(row)}: {message}")
+
+    def _plain(self, column: int) -> Any:
+        """In its own type, since a float does not hold a large seed."""
+        values = self._cells[self._kept[column]].to_numpy()
+        return values if len(values) == len(self._rows) else values[self._rows]
+
+    def _repeats_header(self) -> Any:
+        """The rows that do, as when files are joined end to end."""
+        repeats = self.headed and bool(self._labels)
+        for column, name in enumerate(self.names):
+            if labels := self.labels(column):
+                repeats &= name in labels.texts and labels.codes == labels.texts.index(name)
+            elif numerals.number(name, self.decimal_comma) is None:
+                return False
+        return repeats
+
+    def _not_a_number(self, row: int, column: int) -> ValueError:
+        (cell,) = self.cells(column, [row])
+        cause = "a formula has no stored value: open and save the workbook in a spreadsheet program"
+        cause = cause if cell == UNCOMPUTED else f"{cell!r} is not a number"
+        return self.error(row, f"{cause} (column {self.names[column]!r})")
 
 
-def read_sheet(path: PathLike) -> Sheet:
-    """Read a text table in UTF-8, or a workbook with one sheet of data."""
-    path = checks.file_size(path, MAX_FILE_MIB)
-    is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
-    rows, lines = [], []
-    for line, row in _workbook_rows(path) if is_workbook else _text_rows(path):
-        if any(cells := list(map(str.strip, row))) and not _is_comment(cells):
-            rows.append(cells)
-            lines.append(line)
-    if not rows:
-        raise ValueError(f"{path} is empty")
-    width = max(map(len, rows))
-    _check_size(path, width * len(rows))
-    for row in rows:
-        row += [""] * (width - len(row))
-    used = [any(row[column] for row in rows) for column in range(width)]
-    for row in () if all(used) else rows:
-        row[:] = itertools.compress(row, used)
-    return Sheet(path, rows, lines, not is_workbook and numerals.has_decimal_commas(path, rows))
-
-
-def first_table_row(sheet: Sheet) -> int:
-    """Skip titles and notes: rows that start with text and are far emptier than the table."""
-    filled = [len(row) - row.count("") for row in sheet.rows]
-    fullest = max(filled)
-    for index, row in enumerate(sheet.rows[:-1]):
-        starts_with_text = sheet.number(next(filter(None, row))) is None
-        following = sheet.rows[index + 1]
-        header_follows = all(sheet.number(cell) is None for cell in following if cell)
-        sparse = filled[index] < fullest and (filled[index] == 1 or header_follows)
-        names_the_values = filled[index] == 1 == len(row) - 1 and not row[0] and not header_follows
-        if not starts_with_text or not sparse or names_the_values:
-            return index
-    return len(sheet.rows) - 1
-
-
-def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith(("# ", "```")) and not any(cells[1:])
-
-
-def _check_size(path: Path, n_cells: int) -> None:
-    if n_cells > MAX_CELLS:
-        raise ValueError(f"{path} has more than the limit of {MAX_CELLS:,} cells")
-
-
-def _text_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    content = path.read_bytes()
-    text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig")
+def _labels(cells: pd.Series, decimal_comma: bool) -> Labels:
     try:
-        if (hint := text.read(5))[:4].lower() == "sep=" and hint[4:]:  # Excel's
-            separator = hint[4]
-        else:
-            text.seek(0)
-            separator = _separator(text)
-            text.seek(0)
-        _check_size(path, _count_cells(content, separator))
-        reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
-        for row in reader:
-            yield reader.line_num, row
-    except UnicodeDecodeError:
-        raise ValueError(f"{path} is not UTF-8 text: save it as CSV UTF-8, or as xlsx") from None
-    except csv.Error as error:
-        raise ValueError(f"{path}, line {reader.line_num}: not valid CSV ({error})") from None
+        codes, uniques = pd.factorize(cells)
+    except TypeError:  # lists or dicts, such as scikit-learn's `params`
+        codes, uniques = pd.factorize(cells.map(str))
+    # A missing cell has the code -1, and so the last text.
+    texts = [*map(numerals.as_text, uniques.tolist()), ""]
+    if len(different := list(dict.fromkeys(texts))) < len(texts):
+        codes = pd.factorize(np.array(texts, object))[0][codes]
+    values = [numerals.number(text, decimal_comma) for text in different]
+    codes = np.where(codes < 0, len(different) - 1, codes)
+    return Labels(codes, different, np.array(values, float), np.array([v is None for v in values]))
 
 
-def _count_cells(content: bytes, separator: str) -> int:
-    """Before any is built, since each takes many times its size in the file."""
-    ends = content.count(separator.encode()) + max(content.count(b"\n"), content.count(b"\r"))
-    if separator != " " or ends <= MAX_CELLS:
-        return ends
-    # Aligned columns have many spaces between two cells.
-    return sum(1 for _ in itertools.islice(re.finditer(rb"[^ \r\n]+", content), MAX_CELLS + 1))
-
-
-def _separator(text: Iterable[str]) -> str:
-    """The first separator that most lines have outside quotes. The comma comes late, because it is
-    also a decimal mark; `csv.Sniffer` prefers it, and gives up on ragged rows."""
-    lines = (re.sub(r'"[^"]*"', "", line[:10_000]).strip(" \n") for line in text)
-    sample = list(itertools.islice(filter(None, itertools.islice(lines, 100_000)), 200))
-    found = Counter(s for line in sample for s in _SEPARATORS if s in line)
-    usual = [s for s in _SEPARATORS if found[s] > len(sample) / 2]
-    return usual[0] if usual else max(",;\t", key=found.__getitem__)
-
-
-def _workbook_rows(path: Path) -> list[tuple[int, list[str]]]:
-    import openpyxl
-
-    filled: dict[str, list[tuple[int, list[str]]]] = {}
-    n_cells = 0
-    with path.open("rb") as file:
-        with _reading_workbook(path):
-            unpacked = sum(part.file_size for part in zipfile.ZipFile(file).infolist())
-        if unpacked > MAX_FILE_MIB * 2**20:
-            raise ValueError(
-                f"{path} unpacks to more than the limit of {MAX_FILE_MIB} MiB: save it as CSV"
-            )
-        with _reading_workbook(path):
-            for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # some programs record a wrong size
-                for line, row in enumerate(sheet.iter_rows(values_only=True), 1):
-                    if (n_cells := n_cells + max(len(row), 1)) > MAX_CELLS:
-                        break
-                    if sheet.sheet_state == "visible" and row.count(None) < len(row):
-                        cells = ["" if cell is None else str(cell) for cell in row]
-                        filled.setdefault(sheet.title, []).append((line, cells))
-    _check_size(path, n_cells)
-    if len(filled) > 1:
-        raise ValueError(f"{path} has data on several sheets ({', '.join(filled)}): keep only one")
-    return next(iter(filled.values()), [])
-
-
-@contextmanager
-def _reading_workbook(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # openpyxl passes on whatever zip and XML parsers raise
-        raise ValueError(f"{path} is not a readable xlsx workbook: {error}") from None
+def _run(columns: Sequence[int]) -> Any:
+    """Neighbouring columns as a slice, which copies nothing."""
+    neighbours = range(columns[0], columns[0] + len(columns)) if columns else range(0)
+    return slice(neighbours.start, neighbours.stop) if list(columns) == [*neighbours] else columns

@@ -22,6 +22,11 @@ def compare(
     replications: Annotated[
         Path | None, Option(help="A CSV or xlsx table to draw samples from.")
     ] = None,
+    design_column: options.DesignColumn = None,
+    metric: options.Metric = None,
+    replication_column: options.ReplicationColumn = None,
+    columns: options.Columns = None,
+    sheet: options.Sheet = None,
     header: options.Header = None,
     agents: Annotated[
         str | None,
@@ -58,12 +63,14 @@ def compare(
     import rs_train
     from rs_agents.output import PICTURE_SUFFIXES
     from rs_agents.specs import split_specs
-    from rs_gym import make_scenario, read_table
+    from rs_gym import make_scenario
     from rs_gym._support import checks
     from rs_train.evaluation import reports
     from rs_train.workers import executor_or_threads
 
-    table = None if replications is None else read_table(replications, header=header)
+    table = options.read_replications(
+        replications, design_column, metric, replication_column, columns, sheet, header
+    )
     world = make_scenario(**arguments, replications=table)
     n = world.problem.n_alternatives
     usual, read = (_PROCEDURES, _READ_BY_PROCEDURES) if n > _MOST_FOR_POLICIES else (_POLICIES, n)

@@ -1,16 +1,36 @@
 """Options that several commands share."""
 
 import os
+import sys
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from rs_gym import Table
 
 Header = Annotated[
     bool | None,
     typer.Option("--header/--no-header", help="Whether a first row of numbers names the designs."),
 ]
+DesignColumn = Annotated[
+    str | None,
+    typer.Option(metavar="A,B", help="The table's columns that say which design a row belongs to."),
+]
+Metric = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of outputs.")]
+ReplicationColumn = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="The column that names a row's seed or item.")
+]
+Columns = Annotated[
+    str | None,
+    typer.Option(
+        metavar="A,B",
+        help="The columns that are designs; or with --design-column, that are replications.",
+    ),
+]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet to read.")]
 Minimize = Annotated[bool, typer.Option("--minimize", help="Smaller is better.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Delta = Annotated[float, typer.Option(help="Within this distance of the best counts as correct.")]
@@ -28,6 +48,32 @@ def numbers(name: str, text: str) -> list[float]:
     except ValueError:
         flag = name.replace("_", "-")
         raise ValueError(f"--{flag} must be numbers separated by commas, got {text!r}") from None
+
+
+def read_replications(
+    path: Path | None,
+    design: str | None,
+    metric: str | None,
+    replication: str | None,
+    columns: str | None,
+    sheet: str | None,
+    header: bool | None,
+) -> "Table | None":
+    """Read the table that these flags describe, and say how it was read."""
+    from rs_gym import read_table
+
+    roles = {"design": design, "metric": metric, "replication": replication, "columns": columns}
+    if path is None:
+        if any(roles.values()) or sheet:
+            raise ValueError(
+                "--design-column, --metric, --replication-column, --columns and --sheet describe "
+                "a table: give it with --replications"
+            )
+        return None
+    table = read_table(path, sheet=sheet, header=header, **roles)
+    encoding = sys.stdout.encoding or "utf-8"  # a name that the terminal lacks must stop no study
+    print(table.description.encode(encoding, "backslashreplace").decode(encoding), end="\n\n")
+    return table
 
 
 def check_output(

@@ -29,7 +29,16 @@ def select(
     replications: Annotated[
         Path | None, Option(help="A CSV or xlsx table of replications so far.")
     ] = None,
+    design_column: options.DesignColumn = None,
+    metric: options.Metric = None,
+    replication_column: options.ReplicationColumn = None,
+    columns: options.Columns = None,
+    sheet: options.Sheet = None,
     header: options.Header = None,
+    designs_sheet: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The sheet of --designs. [default: --sheet, with no table]"),
+    ] = None,
     budget: Annotated[
         int | None, Option(help="Samples in all, those in --replications included.")
     ] = None,
@@ -58,7 +67,6 @@ def select(
     from rs_agents import Selector
     from rs_agents.output import PICTURE_SUFFIXES
     from rs_cli.simulators import Command, Function
-    from rs_gym import read_table
     from rs_gym.tables.designs import read_designs
 
     options.check_output("--out", out, [".csv"], designs, replications, journal)
@@ -70,8 +78,14 @@ def select(
         raise ValueError("give --replications; or --designs, --budget and --function or --command")
     if not simulating and (journal or stop_at or scheduler):
         raise ValueError("--journal, --stop-at and --scheduler need --function or --command")
-    table = None if replications is None else read_table(replications, header=header)
-    rows = None if designs is None else read_designs(designs, header if table is None else None)
+    if replications is None:
+        sheet, designs_sheet = None, designs_sheet or sheet
+    table = options.read_replications(
+        replications, design_column, metric, replication_column, columns, sheet, header
+    )
+    rows = None
+    if designs is not None:
+        rows = read_designs(designs, header if table is None else None, designs_sheet)
     settings: dict[str, Any] = {
         "minimize": minimize,
         "agent": agent,

@@ -1,5 +1,6 @@
 """A user's designs, and the samples that they already have of them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
@@ -11,7 +12,8 @@ from rs_gym import Table
 from rs_gym._support import checks
 from rs_gym._support.arrays import Ints
 from rs_gym.problem import MAX_ALTERNATIVES
-from rs_gym.tables.headings import comparable
+from rs_gym.tables.headings import comparable, listed
+from rs_gym.tables.numerals import as_text
 from rs_gym.tables.reading import as_table
 
 
@@ -37,6 +39,8 @@ def earlier_results(replications: Any, designs: Sequence[Any]) -> Results:
         rows, columns = np.nonzero(~np.isnan(table.values))
         indices = _design_of_each_column(table, designs)[columns]
         outputs = table.values[rows, columns]
+        if not table.paired:  # so no two samples may have one replication number
+            rows = np.lexsort((indices, rows)).argsort()
     order = np.lexsort((indices, rows))
     return Results(indices[order], rows[order], outputs[order])
 
@@ -53,11 +57,22 @@ def _from_mapping(samples_by_index: Mapping[Any, Any], n_designs: int) -> Result
 
 
 def _design_of_each_column(table: Table, designs: Sequence[Any]) -> Ints:
-    """By name if the table's names are those of designs, and otherwise by place."""
+    """By parameters or by name if the table's are those of designs, and otherwise by place."""
+    if table.parameters and (matched := _by_parameters(table.parameters, designs)) is not None:
+        return matched
     in_place = np.arange(table.values.shape[1])
     names = [comparable(name) for name in table.names or ()]
     first_number = next((k for k in (0, 1) if set(names) == set(in_place + k)), None)
-    named = _named_designs(names, designs) if len(set(names)) == len(in_place) else None
+    named = None
+    if len(set(names)) == len(in_place):
+        named = _named_designs(names, designs, first_number)
+    elif names and set(table.names or ()) <= set(labels := list(map(str, designs))):
+        named = np.array([labels.index(name) for name in table.names or ()])  # s and S
+    if named is None and table.parameters and len(table.parameters) > 1:
+        raise ValueError(
+            f"replications tells designs by {listed(table.parameters)}: give each design as a "
+            "dict with these fields, or as a tuple of them"
+        )
     if named is None and len(in_place) != len(designs):
         raise ValueError(f"replications has {len(in_place)} columns for {len(designs)} designs")
     if named is None:  # a long table may list numbered designs in any order
@@ -70,18 +85,57 @@ def _design_of_each_column(table: Table, designs: Sequence[Any]) -> Ints:
     return named
 
 
-def _named_designs(names: list[Any], designs: Sequence[Any]) -> Ints | None:
-    misspelt = None
-    for labels in _ways_to_name(designs):
+def _by_parameters(parameters: Mapping[str, Sequence[str]], designs: Sequence[Any]) -> Ints | None:
+    """None unless the designs have the fields that the table's design columns name."""
+    columns = [comparable(column) for column in parameters]
+    places = defaultdict(list)
+    for place, design in enumerate(designs):
+        if isinstance(design, Mapping):
+            fields = {comparable(name): value for name, value in design.items()}
+        elif isinstance(design, tuple) and len(design) == len(columns) > 1:
+            names = list(map(comparable, getattr(design, "_fields", ())))
+            fields = dict(
+                zip(names if set(names) == set(columns) else columns, design, strict=True)
+            )
+        else:
+            return None
+        if not fields.keys() >= set(columns):
+            return None
+        places[tuple(comparable(as_text(fields[column])) for column in columns)].append(place)
+    matched = []
+    for cells in zip(*parameters.values(), strict=True):
+        if len(found := places[tuple(map(comparable, cells))]) != 1:
+            raise ValueError(
+                f"replications has runs of {cells}, which is {len(found)} of the designs"
+            )
+        matched += found
+    return np.array(matched) if len(set(matched)) == len(matched) else None
+
+
+def _named_designs(
+    names: list[Any], designs: Sequence[Any], first_number: int | None
+) -> Ints | None:
+    stranger = None
+    for way, labels in enumerate(_ways_to_name(designs)):
         places = {comparable(label): place for place, label in enumerate(labels)}
         if len(places) < len(designs):
             continue
         if all(name in places for name in names):
             return np.array([places[name] for name in names])
-        if any(isinstance(name, str) and places.get(name, k) != k for k, name in enumerate(names)):
-            misspelt = next(name for name in names if name not in places)
-    if misspelt is not None:
-        raise ValueError(f"replications names some of the designs, but {misspelt!r} is not one")
+        moved = [name for k, name in enumerate(names) if places.get(name, k) != k]
+        doubtful = any(isinstance(name, str) for name in moved)
+        # Numbers that head columns are values, unless they count the columns.
+        if all(isinstance(name, float) for name in [*names, *places]):
+            shared = not places.keys().isdisjoint(names)
+            counted = first_number == 0 or (first_number == 1 and not (way == 0 and moved))
+            doubtful = not counted and (way == 0 or shared)
+        if doubtful:
+            stranger = next(name for name in names if name not in places)
+    if stranger is not None:
+        raise ValueError(
+            f"replications seems to name designs, but {as_text(stranger)!r} is not one: mend the "
+            "name, or leave the table's header out so that columns go by place"
+        )
     return None
 
 

@@ -1,6 +1,9 @@
+import re
+
 import numpy as np
 import pytest
 
+from helpers import STORED
 from rs_gym.tables.designs import read_designs
 
 
@@ -23,4 +26,18 @@ def test_a_design_may_be_named_total(tmp_path):
     assert read_designs(path)[-1] == {"recall": "Total", "share": 1, "cost": 4}
     path.write_text(path.read_text().replace("4", "3"))
     with pytest.raises(ValueError, match="line 4: this row may be a design or a row of totals"):
+        read_designs(path)
+
+
+def test_booleans_are_booleans_and_other_text_is_as_typed():
+    first, second = read_designs(STORED / "tables" / "designs_with_booleans.csv")
+    assert first == {"beds": 10, "overflow": False, "shifts": "1|2|3"}
+    assert first["overflow"] is False
+    assert second["overflow"] is True
+
+
+@pytest.mark.parametrize("cell", ["#REF!", "(0.5)", "1.042"])
+def test_a_number_that_may_be_misread_is_refused(tmp_path, cell):
+    (path := tmp_path / "d.csv").write_text(f"name;beds\na;{cell}\nb;974\nc;981\n")
+    with pytest.raises(ValueError, match=re.escape(cell)):
         read_designs(path)

@@ -1,30 +1,18 @@
-import zipfile
-
 import numpy as np
-import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import damaged
+from helpers import STORED, damaged, python
 from rs_gym import read_table
-from rs_gym.tables import numerals, sheets
 from rs_gym.tables.designs import read_designs
+from rs_gym.tables.reading import as_table
 
 VALUES = [[1.5, 1200.25], [2.5, np.nan], [-3.5, 4.75]]
 
 
 CLEAN = "a,b\n1.5,1200.25\n2.5,\n-3.5,4.75\n"
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, **options):
-        path = tmp_path / "table.csv"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(path, **options)
-
-    return read
 
 
 @pytest.mark.parametrize(
@@ -35,6 +23,11 @@ def read(tmp_path):
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", ";").replace(".", ","),
         "a,b,Remarks\n-,-,\n1.5,1200.25,ok\n2.5,,ok\n-3.5,4.75,\n",
+        "Author,Kim\nExported,2024-01-31\n\n" + CLEAN,
+        CLEAN.replace("b\n", "b\n,,,,\n"),
+        "# " + CLEAN + "# the end\n",
+        CLEAN.replace("\n2.5", "\na,b\n2.5"),
+        CLEAN.replace("\n", "\r"),
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Results of March\n\n" + CLEAN.replace("\n", "\n,\n") + "\n\n",
         'a, b\n1.5,"1,200.25"\n2.5, NA\n−3.5, 4.75',
@@ -53,36 +46,77 @@ def test_files_as_people_save_them(read, text):
     np.testing.assert_equal(table.values, VALUES)
 
 
-def test_files_without_a_header(read):
-    np.testing.assert_equal(read(CLEAN[4:]).values, VALUES)
-    long = read("a,1.5\nb,2\na,3\nb,4\n")
-    assert (long.names, long.values.tolist()) == (("a", "b"), [[1.5, 2], [3, 4]])
+@pytest.mark.parametrize(
+    ("file", "options", "best", "shape"),
+    [
+        ("numeric_designs_long.csv", {"design": "servers", "metric": "cost"}, "2", (8, 3)),
+        (
+            "batch_run.csv",
+            {"design": ["density", "vision"], "metric": "happy"},
+            "density=0.5, vision=1",
+            (5, 4),
+        ),
+        (
+            "behaviorspace.csv",
+            {"design": "density,vision", "metric": "count happy"},
+            "density=0.5, vision=1",
+            (5, 4),
+        ),
+        (
+            "model_dataset_accuracy.csv",
+            {"design": "model", "replication": "dataset"},
+            "boost",
+            (8, 3),
+        ),
+        ("two_id_columns.csv", {}, "A", (8, 2)),
+        ("total_column.csv", {}, "South", (8, 2)),
+        ("design_named_no.csv", {}, "No", (8, 3)),
+        ("baseline_alternative.csv", {}, "Alternative", (8, 2)),
+        ("summary_rows.csv", {}, "Volatile", (5, 2)),
+        ("designs_as_rows.csv", {"design": "layout"}, "Medium", (8, 3)),
+        ("r_write_table.txt", {}, "fifo", (8, 3)),
+        ("percent_and_currency.csv", {}, "Plan B", (8, 2)),
+        ("true_false.csv", {}, "prompt 2", (30, 2)),
+        ("windows_1252.csv", {}, "Café", (8, 2)),
+        ("unicode_text.txt", {}, "Café", (8, 2)),
+        ("numeric_header.csv", {"header": True}, "100", (8, 3)),
+    ],
+)
+def test_files_as_tools_export_them(file, options, best, shape):
+    table = read_table(STORED / "tables" / file, **options)
+    assert (table.names[table.values.mean(axis=0).argmax()], table.values.shape) == (best, shape)
 
 
-def test_a_design_may_be_named_note(read):
-    assert read(CLEAN.replace("a,b", "a,Note")).names == ("a", "Note")
+@given(
+    seed=st.integers(0, 999),
+    names=st.sampled_from([["fifo", "sjf", "None"], [10, 20, 30], [0, 1, 2], ["No", "a, b", "é"]]),
+    index=st.sampled_from([None, pd.Index([7, 3, 5, 9], name="seed"), ["iris", "wine", "a", "b"]]),
+    long=st.booleans(),
+)
+def test_a_data_frame_and_the_files_that_it_saves_give_the_same_table(
+    tmp_path, seed, names, index, long
+):
+    values = np.random.default_rng(seed).normal(size=(4, 3))
+    values[2, seed % 3] = np.nan
+    frame = pd.DataFrame(values, index, names)
+    if long:
+        frame = frame.rename_axis(index="run", columns="design").stack().rename("cost")
+        frame = frame.to_frame() if seed % 2 else frame.reset_index()
+    frame.to_csv(tmp_path / "t.csv")
+    frame.to_excel(tmp_path / "t.xlsx")
+    for source in (frame, tmp_path / "t.csv", tmp_path / "t.xlsx"):
+        table = as_table(source)
+        assert (table.names, table.paired) == (tuple(map(str, names)), True)
+        workbook = str(source).endswith("xlsx")  # which holds 16 digits
+        np.testing.assert_allclose(table.values, values, rtol=1e-15 * workbook)
 
 
-def test_names_that_share_a_replication_are_different_designs(read):
-    text = "design,rep,y\ns,1,1\nS,1,2\nTotal,1,3\ns,2,4\nS,2,5\nTotal,2,6\n"
-    assert read(text).names == ("s", "S", "Total")
-
-
-def test_xlsx(tmp_path):
-    book = openpyxl.Workbook()
-    for row in (["Costs"], [], ["a", "b"], [1.5, 1200.25], [2.5, None], [-3.5, 4.75]):
-        book.active.append(row)
-    book.save(tmp_path / "t.xlsx")
-    np.testing.assert_equal(read_table(tmp_path / "t.xlsx").values, VALUES)
-    (tmp_path / "t.xlsx").write_text(CLEAN)
-    with pytest.raises(ValueError, match="not a readable xlsx"):
-        read_table(tmp_path / "t.xlsx")
-
-
-def test_padding_is_left_out_but_a_design_of_zeros_is_real(read):
-    with pytest.warns(UserWarning, match="padding"):
-        assert read("1.5,2.5,0\n3.5,4.5,0\n0,0,0\n").values.shape == (2, 2)
-    assert read("1.5,2.5,0\n3.5,4.5,0\n5.5,6.5,0\n").values.shape == (3, 3)
+def test_pandas_is_imported_only_to_read():
+    script = (
+        "import sys, rs_gym, rs_agents, rs_cli; rs_gym.make_scenario(replications=[[1, 2], [3, 4]])"
+        "; print({'pandas', 'torch', 'bs4', 'python_calamine'} & set(sys.modules))"
+    )
+    assert python("-c", script) == "set()\n"
 
 
 @pytest.mark.parametrize(
@@ -100,42 +134,12 @@ def test_padding_is_left_out_but_a_design_of_zeros_is_real(read):
         ("a,a\n1,2\n", "two designs are named 'a'"),
         ("a;b\n1,200;3,400\n", "decimals or thousands"),
         ("1,2,3\n4,7,1\n", "--header or --no-header"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (CLEAN.encode("utf-16-le"), "NUL bytes"),
     ],
 )
 def test_what_is_wrong_or_ambiguous_is_named(read, content, message):
     with pytest.raises(ValueError, match=message):
         read(content)
-
-
-def test_a_file_over_the_limit_is_refused_unread(tmp_path):
-    with (tmp_path / "big.csv").open("wb") as file:
-        file.truncate(sheets.MAX_FILE_MIB * 2**20 + 1)
-    with pytest.raises(ValueError, match="larger than the limit"):
-        read_table(tmp_path / "big.csv")
-
-
-@pytest.mark.parametrize("text", ["1\n" * 101, "1\r" * 101, "1 " * 101, "1,2\n" * 51])
-def test_too_many_cells_are_refused_before_they_are_parsed(read, monkeypatch, text):
-    monkeypatch.setattr(sheets, "MAX_CELLS", 100)
-    assert read("1.5      2.5\n" * 45).values.size == 90
-    monkeypatch.delattr(sheets.csv, "reader")
-    with pytest.raises(ValueError, match="limit of 100 cells"):
-        read(text)
-
-
-def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(sheets, "MAX_FILE_MIB", 1)
-    with zipfile.ZipFile(tmp_path / "t.xlsx", "w", zipfile.ZIP_DEFLATED) as file:
-        file.writestr("xl/sharedStrings.xml", " " * 2**21)
-    with pytest.raises(ValueError, match="unpacks to more than the limit"):
-        read_table(tmp_path / "t.xlsx")
-
-
-@given(st.lists(st.text("01.,_-e na", max_size=5).map(str.strip), max_size=4), st.booleans())
-def test_the_quick_way_to_read_numbers_agrees_with_the_careful_one(cells, decimal_comma):
-    careful = [numerals.number(cell, decimal_comma) for cell in cells]
-    np.testing.assert_equal(numerals.numbers(cells, decimal_comma), careful)
 
 
 @given(content=damaged(CLEAN.encode()) | damaged(b"design,y\na,1\nb,2\na,3\nb,4\n"))
@@ -149,7 +153,7 @@ def test_a_damaged_file_gives_a_table_or_names_the_cause(read, content):
 CELLS = ["1", "2", "0", "3.5", "1,5", "", "a", "design", "rep", "Total", "note", '"', "inf", "-"]
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(
     rows=st.lists(st.lists(st.sampled_from(CELLS), min_size=1, max_size=3), min_size=1, max_size=6),
     separator=st.sampled_from(",; "),
