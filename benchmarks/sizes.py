@@ -7,12 +7,12 @@ from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
-import openpyxl
 from publishing import SEED, publish, run
+from readers import write_replications
 from timing import command, in_new_process, seconds
 
 from rs_agents import Selector, make_agent, select_best
-from rs_gym import make_scenario, read_table
+from rs_gym import make_scenario
 from rs_gym.sb3 import make_vec_env
 from rs_gym.tables.designs import read_designs
 from rs_train import evaluate
@@ -116,24 +116,6 @@ def per_sample():
     publish("per-sample", rows)
 
 
-def write_replications(folder, n, rows, form="wide"):
-    rng, path = np.random.default_rng(SEED), Path(folder, "table.csv")
-    table = rng.normal(rng.standard_normal(n), 1, (rows, n)).round(4)
-    names = [f"design {i}" for i in range(n)]
-    if form == "xlsx":
-        book = openpyxl.Workbook(write_only=True)
-        sheet = book.create_sheet()
-        for row in [names, *table.tolist()]:
-            sheet.append(row)
-        book.save(path := path.with_suffix(".xlsx"))
-    elif form == "long":
-        lines = (f"{names[i]},{k},{table[k, i]}\n" for k, i in np.ndindex(table.shape))
-        path.write_text("design,replication,output\n" + "".join(lines))
-    else:
-        np.savetxt(path, table, "%g", ",", header=",".join(names), comments="")
-    return path
-
-
 def write_designs(folder, n):
     path = Path(folder, "designs.csv")
     path.write_text("name,beds\n" + "".join(f"ward {i},{i % 97}\n" for i in range(n)))
@@ -141,9 +123,6 @@ def write_designs(folder, n):
 
 
 def files():
-    def table(form, read, n, factor):
-        return seconds(partial(read, write_replications(folder, n, 10 * factor, form)), 1)
-
     def designs(n, factor):
         return seconds(partial(read_designs, write_designs(folder, n * factor)), 1)
 
@@ -154,12 +133,6 @@ def files():
         return seconds(lambda: Selector(**study, journal=path).close(), 1)
 
     readers = {
-        "wide CSV": partial(table, "wide", read_table),
-        "the same by numpy.loadtxt": partial(
-            table, "wide", partial(np.loadtxt, delimiter=",", skiprows=1)
-        ),
-        "long CSV": partial(table, "long", read_table),
-        "xlsx": partial(table, "xlsx", read_table),
         "a journal, with its replay": journal,
         "designs, N / 10 N rows": designs,
     }
