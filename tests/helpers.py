@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,8 @@ from rs_gym.family import Family
 
 ROOT = Path(__file__).parents[1]
 STORED = ROOT / "tests" / "stored"
-CHILD_ENV = {**os.environ, "PYTHONPATH": str(ROOT / "tests")}
+_CHILD_PATH = filter(None, [str(ROOT / "tests"), os.environ.get("PYTHONPATH")])
+CHILD_ENV = {**os.environ, "PYTHONPATH": os.pathsep.join(_CHILD_PATH)}
 RULES = ["ea", "ocba", "kg", "aoap", "sop", "ei", "daa"]
 PROCEDURES = ["halving", "fbkt", "fbkt[seeded=true]", "dcr[group_size=3]:kg", "screen[finalists=3]"]
 
@@ -49,6 +51,10 @@ def logged(path, design, seed):
     with open(path, "a") as file:
         file.write(f"{design} {seed}\n")
     return normal(design, seed)
+
+
+def crashing(fatal, design, seed):
+    return os._exit(1) if (design, seed) == fatal else normal(design, seed)
 
 
 class Greedy(Policy):
@@ -123,6 +129,23 @@ DESIGNS = [0.0, 0.25, 0.5, 1.5, 0.75]
 
 
 AGENTS = ["auto", *RULES, "ttts", "alpharank", "rollout[runs=8]:kg", *PROCEDURES]
+
+
+class Model:
+    """A simulator with a setting, which also counts, logs, caches and times its calls."""
+
+    lock = threading.Lock()
+
+    def __init__(self, t=1):
+        self.t, self.calls, self.log, self.cache, self.seconds = t, 0, [], {}, []
+        self.rng = np.random.default_rng()
+
+    def __call__(self, design, seed):
+        with self.lock:
+            self.calls += 1
+            self.log.append((design, seed))
+            self.seconds.append(time.time() + self.rng.random())
+        return self.cache.setdefault(design, self.t * design) + normal(0, seed)
 
 
 class Recorder:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,7 +31,9 @@ def text_table(rows: Sequence[Mapping[str, str]]) -> str:
         table.add_row(*(Text(_printable(cell)) for cell in row.values()))
     text = io.StringIO()
     Console(file=text, width=10_000, color_system=None, force_jupyter=False).print(table)
-    return text.getvalue().rstrip("\n")
+    # So that a terminal with an older code page can print it.
+    is_unicode = (getattr(sys.stdout, "encoding", None) or "utf").lower().startswith("utf")
+    return text.getvalue().rstrip("\n").replace("─", "─" if is_unicode else "-")
 
 
 def progress_bar(

@@ -60,10 +60,12 @@ def path(name: str, value: Any) -> Path:
 
 
 def executor(value: Any) -> Executor:
+    if hasattr(value, "get_executor"):  # a Dask client, whose own futures are of another kind
+        return value.get_executor(pure=False)
     if not hasattr(value, "submit"):
         raise ValueError(
             "executor must be a concurrent.futures.Executor, such as ProcessPoolExecutor(4) or "
-            f"Dask's client.get_executor(pure=False); got {value!r}"
+            f"a Dask Client; got {value!r}"
         )
     return value
 

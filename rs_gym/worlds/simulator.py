@@ -11,14 +11,14 @@ from rs_gym.worlds.base import Instances, World
 
 
 class SimulatorError(ValueError):
-    """A simulator raised, or returned something that is not a finite number."""
+    """A simulator raised, exited or died, or returned something that is not a finite number."""
 
 
 def run_simulator(simulate: Callable[[Any, int], Any], design: Any, seed: int) -> float:
     """One checked replication."""
     try:
         result = simulate(design, seed)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise SimulatorError(
             f"the simulator raised {error!r} for design {design!r} with seed {seed}"
         ) from error

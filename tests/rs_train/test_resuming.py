@@ -1,11 +1,13 @@
 import shutil
 
+import pytest
+
 from helpers import STORED
 from rs_gym import make_scenario
 from rs_train import evaluate
 from rs_train.alpharank.training import train_alpharank
 from rs_train.sb3.training import train_sb3
-from training_helpers import SHORT, SHORT_PPO, SMALL
+from training_helpers import SHORT, SHORT_PPO, SMALL, Stop
 
 
 def test_version_1_checkpoints_resume(tmp_path):
@@ -22,3 +24,17 @@ def test_version_1_checkpoints_resume(tmp_path):
         evaluate(f"sb3:ppo:{STORED / 'v1-ppo.zip.checkpoint'}", make_scenario(**SMALL), 99).pcs
         > 0.4
     )
+
+
+@pytest.mark.parametrize(("train", "recipe"), [(train_alpharank, SHORT), (train_sb3, SHORT_PPO)])
+def test_a_training_keeps_out_a_second_and_replaces_no_journal(tmp_path, train, recipe):
+    def start_another(entry):
+        with pytest.raises(ValueError, match="in use by another run"):
+            train(recipe, tmp_path / "out", overwrite=True)
+        raise Stop
+
+    with pytest.raises(Stop):
+        train(recipe, tmp_path / "out", on_round=start_another)
+    shutil.copy(STORED / "v1.journal", tmp_path / "out")
+    with pytest.raises(ValueError, match="is the journal of a study"):
+        train(recipe, tmp_path / "out", overwrite=True)

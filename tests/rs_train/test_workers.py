@@ -2,7 +2,9 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import ExitStack
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from rs_cli import main
 from rs_train import evaluate
 from rs_train.alpharank.recipe import make_recipe
 from rs_train.alpharank.training import train_alpharank
+from rs_train.workers import executor_or_threads
 
 
 @pytest.fixture
@@ -43,7 +46,7 @@ def test_a_dask_cluster_gives_the_same_results_also_when_a_worker_dies(cluster, 
     address, workers = cluster
     with Client(address, timeout=120, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=120)
-        executor = client.get_executor(pure=False)
+        executor = client
         assert select_best(normal, [0, 2, 1], 200, executor=executor, seed=0).best == 2
 
         stages = [{"method": "rollout", "base": "ea", "states": 3000}]
@@ -55,6 +58,13 @@ def test_a_dask_cluster_gives_the_same_results_also_when_a_worker_dies(cluster, 
         with pytest.raises(SystemExit, match="0"):
             main(["compare", "--agents", "kg", "--episodes", "99", "--scheduler", address])
         assert f"{evaluate('kg', episodes=99).pcs:.4f}" in capsys.readouterr().out
+
+        def nap():
+            return time.time(), time.sleep(0.1) or time.time()
+
+        with executor_or_threads(None, 1, address) as one_at_a_time:
+            naps = [future.result() for future in [one_at_a_time.submit(nap) for _ in range(3)]]
+        assert list(chain(*naps)) == sorted(chain(*naps))
 
         def kill_one_midway():
             wait_until(lambda: sum(map(len, client.processing().values())) > 0)

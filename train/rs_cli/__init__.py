@@ -1,5 +1,6 @@
 """The `rs-gym` command. Commands import what they need when they run, so `--help` is quick."""
 
+import io
 import os
 import sys
 import warnings
@@ -30,6 +31,8 @@ def _show_warning(message: Any, *details: Any, **more: Any) -> None:
 def main(arguments: list[str] | None = None) -> None:
     sys.path.append(os.getcwd())  # so that module:Class finds a file in this folder
     warnings.showwarning = _show_warning
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a letter of a design's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="rs-gym")
     except (ValueError, OSError, MemoryError) as error:

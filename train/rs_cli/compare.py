@@ -1,5 +1,6 @@
 """`rs-gym compare`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -54,7 +55,7 @@ def compare(
         Path | None, Option(help="Draw the results in a .png, .svg or .pdf file.")
     ] = None,
     workers: Annotated[
-        int | None, Option(min=1, help="Threads. [default: one for each core]")
+        int | None, Option(min=1, help="Jobs at once. [default: one for each core]")
     ] = None,
     scheduler: options.Scheduler = None,
     quiet: options.Quiet = False,
@@ -63,6 +64,7 @@ def compare(
     import rs_train
     from rs_agents.output import PICTURE_SUFFIXES
     from rs_agents.specs import split_specs
+    from rs_cli.delivery import deliver
     from rs_gym import make_scenario
     from rs_gym._support import checks
     from rs_train.evaluation import reports
@@ -76,7 +78,7 @@ def compare(
     usual, read = (_PROCEDURES, _READ_BY_PROCEDURES) if n > _MOST_FOR_POLICIES else (_POLICIES, n)
     specs = split_specs(usual if agents is None else agents)
     options.check_output("--out", out, reports.SUFFIXES, replications)
-    options.check_output("--plot", plot, PICTURE_SUFFIXES)
+    options.check_output("--plot", plot, PICTURE_SUFFIXES, replications)
     reference = 0 if baseline is None else checks.one_of("--baseline", baseline, specs)
     if episodes is None:
         episodes = min(max(_DEFAULT_WORK // (read * max(world.problem.budget, 1)), 50), 5000)
@@ -99,8 +101,5 @@ def compare(
             executor=executor,
             progress=not quiet,
         )
-    print(comparison.table(reference))
-    if out is not None:
-        comparison.save(out, reference)
-    if plot is not None:
-        comparison.plot(plot)
+    save = partial(comparison.save, baseline=reference)
+    deliver(comparison.table(reference), (out, save), (plot, comparison.plot))

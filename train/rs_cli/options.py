@@ -80,14 +80,17 @@ def check_output(
     flag: str, path: Path | None, suffixes: Collection[str], *inputs: Path | None
 ) -> None:
     """Refuse an output file before the work, and not after it."""
+    from rs_gym.atomic import check_not_journal
+
     if path is None:
         return
     if path.suffix.lower() not in suffixes:
         raise ValueError(f"{flag} must end in {' or '.join(suffixes)}, got {path}")
-    if any(
-        source and path.exists() and source.exists() and path.samefile(source) for source in inputs
-    ):
-        raise ValueError(f"{flag} would overwrite the input file {path}")
+    for source in filter(None, inputs):
+        both_exist = path.exists() and source.exists()
+        if path.resolve() == source.resolve() or (both_exist and path.samefile(source)):
+            raise ValueError(f"{flag} would overwrite {source}, which this command reads")
+    check_not_journal(path)
     folder = next(parent for parent in path.resolve().parents if parent.exists())
     if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
         raise ValueError(f"{flag}: cannot write {path}")

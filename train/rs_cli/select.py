@@ -1,9 +1,5 @@
 """`rs-gym select`."""
 
-import shlex
-import signal
-import sys
-import time
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -55,7 +51,13 @@ def select(
     journal: Annotated[
         Path | None, Option(help="Keep each result here, and go on from it.")
     ] = None,
-    workers: Annotated[int, Option(min=1, help="Runs at once.")] = 1,
+    same_simulator: Annotated[
+        bool,
+        Option("--same-simulator", help="Go on from the journal although the simulator differs."),
+    ] = False,
+    workers: Annotated[
+        int | None, Option(min=1, help="Runs at once. [default: 1, or the scheduler's workers]")
+    ] = None,
     scheduler: options.Scheduler = None,
     out: Annotated[Path | None, Option(help="Write every design's results to a .csv file.")] = None,
     plot: Annotated[
@@ -66,11 +68,13 @@ def select(
     """Find a simulator's best design; or say which design leads a table, and what to run next."""
     from rs_agents import Selector
     from rs_agents.output import PICTURE_SUFFIXES
+    from rs_cli.delivery import deliver, keeping_samples
+    from rs_cli.pools import pool_for
     from rs_cli.simulators import Command, Function
     from rs_gym.tables.designs import read_designs
 
     options.check_output("--out", out, [".csv"], designs, replications, journal)
-    options.check_output("--plot", plot, PICTURE_SUFFIXES)
+    options.check_output("--plot", plot, PICTURE_SUFFIXES, designs, replications, journal)
     simulating = function is not None or command is not None
     if simulating and (designs is None or budget is None or (function and command)):
         raise ValueError("give --designs, --budget, and one of --function and --command")
@@ -97,69 +101,26 @@ def select(
         assert rows is not None
         assert budget is not None
         simulate = Command(command, rows) if command else Function(str(function))
+        options.check_output("--out", out, [".csv"], *simulate.files)
+        options.check_output("--plot", plot, PICTURE_SUFFIXES, *simulate.files)
         selector = Selector(
             rows,
             budget,
             seed=seed,
             stop_at=stop_at,
             journal=journal,
-            simulator=command or str(function),
+            same_simulator=same_simulator,
             **settings,
         )
-        with _pool(scheduler, workers, threads=command is not None) as executor:
-            choice = _run(selector, simulate, executor, journal, quiet)
-        advice = ""
+        pool = pool_for(scheduler, workers, threads=command is not None)
+        with selector, pool as executor, keeping_samples(selector):
+            choice = selector.run(simulate, executor=executor, workers=workers, progress=not quiet)
+            deliver(choice.table(), (out, choice.save), (plot, choice.plot))
     else:
         assert table is not None
         names = rows or table.names or range(table.values.shape[1])
         choice, advice = _advise(table, names, budget, next_runs, seed or 0, settings)
-
-    print(choice.table() + advice)
-    if out is not None:
-        choice.save(out)
-    if plot is not None:
-        choice.plot(plot)
-
-
-def _pool(scheduler: str | None, workers: int, threads: bool) -> Any:
-    from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-    from contextlib import nullcontext
-    from multiprocessing import get_context
-
-    from rs_train.workers import dask_executor
-
-    if scheduler is not None:
-        return dask_executor(scheduler)
-    if workers == 1:
-        return nullcontext()
-    if threads:
-        return ThreadPoolExecutor(workers)
-    return ProcessPoolExecutor(workers, get_context("spawn"))
-
-
-def _run(selector: Any, simulate: Any, executor: Any, journal: Path | None, quiet: bool) -> Any:
-    # A job scheduler's time limit then keeps the samples, as Ctrl-C does.
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        return selector.run(simulate, executor=executor, progress=not quiet)
-    except BaseException:
-        _rescue(selector, journal)
-        raise
-    finally:
-        signal.signal(signal.SIGTERM, before)
-
-
-def _rescue(selector: Any, journal: Path | None) -> None:
-    if not selector.spent:
-        return
-    if journal is None:
-        journal = Path(f"rs-gym-{time.strftime('%Y%m%d-%H%M%S')}-{selector.seed % 10_000}.journal")
-        selector.save(journal)
-    print(
-        f"The {selector.spent} samples so far are kept. To go on, repeat the command with "
-        f"--journal {shlex.quote(str(journal))}",
-        file=sys.stderr,
-    )
+        deliver(choice.table() + advice, (out, choice.save), (plot, choice.plot))
 
 
 def _advise(

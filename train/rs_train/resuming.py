@@ -1,16 +1,29 @@
 """Whether a training run goes on from a checkpoint."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from rs_gym.atomic import check_not_journal, locked
 
-def checkpoint_path(out: Path, overwrite: bool) -> Path:
-    """It lies beside `out` until the run ends. Without one, an existing `out` is another run's."""
-    path = out.with_name(f"{out.name}.checkpoint")
-    if out.exists() and not path.exists() and not overwrite:
-        raise FileExistsError(f"{out} exists: choose another file, or pass --overwrite")
-    return path
+
+@contextmanager
+def claimed(out: Path, overwrite: bool) -> Iterator[Path]:
+    """Keep other runs from `out`, and give the checkpoint that lies beside it until the run ends.
+
+    Without a checkpoint, an existing `out` is another run's.
+    """
+    lock = locked(out)
+    try:
+        check_not_journal(out)
+        checkpoint = out.with_name(f"{out.name}.checkpoint")
+        if out.exists() and not checkpoint.exists() and not overwrite:
+            raise FileExistsError(f"{out} exists: choose another file, or pass --overwrite")
+        yield checkpoint
+    finally:
+        lock.release()
 
 
 def as_stored(recipe: dict[str, Any]) -> dict[str, Any]:

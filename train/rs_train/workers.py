@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
+from threading import Semaphore
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -40,10 +41,25 @@ def executor_or_threads(
             yield checks.executor(executor)
         elif scheduler is not None:
             with dask_executor(scheduler) as cluster:
-                yield cluster
+                yield cluster if workers is None else _AtMost(workers, cluster)
         else:
             with ThreadPoolExecutor(workers or core_count()) as threads:
                 yield threads
+
+
+class _AtMost(Executor):
+    """Keeps no more than `count` tasks on an executor."""
+
+    def __init__(self, count: int, executor: Executor):
+        self._free, self._executor = Semaphore(count), executor
+
+    def submit(
+        self, function: Callable[..., Result], /, *args: Any, **kwargs: Any
+    ) -> Future[Result]:
+        self._free.acquire()
+        future = self._executor.submit(function, *args, **kwargs)
+        future.add_done_callback(lambda _: self._free.release())
+        return future
 
 
 @contextmanager
@@ -54,7 +70,7 @@ def dask_executor(address: str) -> Iterator[Executor]:
     except ModuleNotFoundError:
         raise ValueError("a scheduler needs Dask: pip install 'dask[distributed]'") from None
     with Client(address, timeout=10, set_as_default=False) as client:
-        yield client.get_executor(pure=False)
+        yield checks.executor(client)
 
 
 def map_in_order(

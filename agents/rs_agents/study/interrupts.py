@@ -1,43 +1,77 @@
-"""Letting Ctrl-C through only where it can lose nothing."""
+"""Letting Ctrl-C, and a request to end, through only where they can lose nothing."""
 
+import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+TERMINAL_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGHUP", "SIGBREAK")]
 
-class CtrlC:
-    """Holds Ctrl-C back while the books are being kept, so that they are never left half done."""
+
+class Terminated(KeyboardInterrupt):
+    """A signal asks the process to end, as at a job's time limit or when a terminal closes."""
+
+
+class Interrupts:
+    """Holds signals back while the books are being kept, so that they are never left half done."""
 
     def __init__(self) -> None:
-        self.allowed = self._pressed = False
+        self.allowed = self._hung_up = False
+        self._held: KeyboardInterrupt | None = None
+        self._process = os.getpid()
 
-    def _handle(self, *details: Any) -> None:
+    def _handle(self, number: int, frame: Any) -> None:
+        name = signal.Signals(number).name
+        if os.getpid() != self._process:  # a forked worker finishes its run
+            return
+        if name == "SIGHUP":
+            if self._hung_up:  # the shell and the terminal each send one
+                return
+            self._hung_up = True
+        self._held = KeyboardInterrupt() if name == "SIGINT" else Terminated(f"stopped by {name}")
         if self.allowed:
+            self.raise_held()
+
+    def raise_held(self) -> None:
+        held, self._held = self._held, None
+        if held is not None:
             self.allowed = False
-            raise KeyboardInterrupt
-        self._pressed = True
+            raise held
 
     def allow(self) -> None:
-        if self._pressed:
-            self._pressed = False
-            raise KeyboardInterrupt
         self.allowed = True
+        self.raise_held()
 
     @contextmanager
     def installed(self) -> Iterator[None]:
-        """Guards SIGTERM too, where the program has made that raise `KeyboardInterrupt`."""
-        ours = [
-            number
-            for number in (signal.SIGINT, signal.SIGTERM)
-            if signal.getsignal(number) is signal.default_int_handler
+        """Leaves alone a signal that the program handles or ignores, as under nohup."""
+        before = {
+            number: handler
+            for number in (*TERMINAL_SIGNALS, signal.SIGTERM)
+            if (handler := signal.getsignal(number)) in (signal.default_int_handler, signal.SIG_DFL)
             and threading.current_thread() is threading.main_thread()
-        ]
-        for number in ours:
+        }
+        for number in before:
             signal.signal(number, self._handle)
         try:
             yield
+        except Exception:
+            self.raise_held()  # the likelier cause, since a signal may end a worker too
+            raise
         finally:
-            for number in ours:
-                signal.signal(number, signal.default_int_handler)
+            self.allowed = False
+            for number, handler in before.items():
+                signal.signal(number, handler)
+        self.raise_held()
+
+
+def _let_a_pool_end_its_worker() -> None:
+    if isinstance(getattr(signal.getsignal(signal.SIGTERM), "__self__", None), Interrupts):
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_let_a_pool_end_its_worker)

@@ -26,6 +26,7 @@ class Settings(NamedTuple):
     sign: float
     goal: Best
     common_seeds: bool
+    seed_version: int = 2
 
 
 class Planner:
@@ -39,7 +40,7 @@ class Planner:
     def __init__(self, settings: Settings, seed: int, earlier: Results):
         self.settings, self.problem = settings, settings.problem
         n, rng = self.problem.n_alternatives, np.random.default_rng(seed)
-        self.seeds = Seeds(seed, n, settings.common_seeds)
+        self.seeds = Seeds(seed, n, settings.common_seeds, settings.seed_version)
         self.indices = rng.permutation(n)
         self.alternatives = np.argsort(self.indices)
         self._tie_break = rng.random(1)

@@ -7,7 +7,6 @@ from typing import Any
 from rs_agents.policy import Policy
 from rs_agents.procedure import Procedure
 from rs_agents.study.choice import Choice
-from rs_agents.study.identity import simulator_name
 from rs_agents.study.selector import Selector
 from rs_gym.atomic import PathLike
 
@@ -40,7 +39,6 @@ def select_best(
         batched: Call `simulate(designs, seeds)` with a list and an array, for an array of outputs.
         progress: Show a progress bar once the run has taken two seconds.
     """
-    options.setdefault("simulator", simulator_name(simulate))
     selector = Selector(
         designs,
         budget,
@@ -52,6 +50,4 @@ def select_best(
         journal=journal,
         **options,
     )
-    return selector.run(
-        simulate, executor=executor, workers=workers, batched=batched, progress=progress
-    )
+    return selector._run(simulate, executor, workers, batched, progress)

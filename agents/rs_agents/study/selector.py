@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
+from contextlib import closing, suppress
+from pathlib import Path
 from typing import Any, NamedTuple, Self, overload
 
 import numpy as np
@@ -10,8 +12,10 @@ from rs_agents.policy import Policy
 from rs_agents.procedure import Procedure, as_procedure
 from rs_agents.specs import make_agent
 from rs_agents.study.choice import Choice, make_choice
-from rs_agents.study.execution import run_all
+from rs_agents.study.execution import Runner
+from rs_agents.study.identity.keeper import Identity
 from rs_agents.study.inputs import as_designs, earlier_results
+from rs_agents.study.interrupts import Terminated
 from rs_agents.study.planner import Settings
 from rs_agents.study.runs import Runs
 from rs_agents.study.session import Study
@@ -51,6 +55,7 @@ class Selector:
             their names are the designs' (or one of their fields), and otherwise by place.
         common_seeds: Give every design's k-th replication the same seed.
         simulator: A name for what is simulated. A journal with another is refused.
+        same_simulator: Go on from the journal although the simulator's code, data or name differs.
     """
 
     def __init__(
@@ -67,6 +72,7 @@ class Selector:
         replications: Any = None,
         common_seeds: bool = True,
         simulator: str = "",
+        same_simulator: bool = False,
     ):
         self.designs = as_designs(designs)
         self.problem = Problem(
@@ -83,12 +89,21 @@ class Selector:
             goal=Best(delta),
             common_seeds=checks.flag("common_seeds", common_seeds),
         )
+        earlier = earlier_results(replications, self.designs)
+        identity = Identity(
+            self.designs,
+            earlier,
+            minimize=settings.sign < 0,
+            common_seeds=settings.common_seeds,
+            simulator=str(simulator),
+            same_simulator=checks.flag("same_simulator", same_simulator),
+        )
         self._study = Study(
             self.designs,
             settings,
-            earlier_results(replications, self.designs),
+            earlier,
             seed=None if seed is None else checks.seed(seed),
-            simulator=simulator,
+            identity=identity,
             stopping=None if stop_at is None else Confident(settings.goal, stop_at),
             journal=journal,
         )
@@ -163,19 +178,40 @@ class Selector:
         progress: bool = True,
     ) -> Choice:
         """Make the remaining runs with `simulate`, as `select_best` does."""
+        choice = self._run(simulate, executor, workers, batched, progress)
+        self._study.end_runs()  # for `save`
+        return choice
+
+    def _run(
+        self,
+        simulate: Callable[..., Any],
+        executor: Executor | None,
+        workers: int | None,
+        batched: bool,
+        progress: bool,
+    ) -> Choice:
         if self._asked:
             raise ValueError("tell or cancel the requests from ask() before calling run()")
-        try:
-            with self:
-                run_all(self._study, simulate, executor, workers, batched, progress)
-            return self.result()
-        except BaseException as error:
-            error.selector = self  # type: ignore[attr-defined]
-            error.add_note(
-                f"The {self.spent} samples so far are kept in this exception's `selector`: its "
-                "result() reports on them, and its run(simulate) goes on."
-            )
-            raise
+        with self:
+            runner = Runner(self._study, simulate, executor, workers, batched)
+            self._study.begin_runs(simulate)
+            try:
+                with runner.interrupts.installed(), closing(self):
+                    runner.run(progress)
+                    return self.result()
+            except BaseException as error:
+                self._hand_back(error)
+                raise
+
+    def _hand_back(self, error: BaseException) -> None:
+        error.selector = self  # type: ignore[attr-defined]
+        error.add_note(
+            f"The {self.spent} samples so far are kept in this exception's `selector`: its "
+            "result() reports on them, and its run(simulate) goes on."
+        )
+        if isinstance(error, Terminated) and self.spent:  # the process is unlikely to go on
+            with suppress(OSError):
+                error.add_note(f"They are also in the journal {self.rescue()}")
 
     def result(self) -> Choice:
         """The best design on the samples so far."""
@@ -184,14 +220,23 @@ class Selector:
         return make_choice(self._study.planner, self.designs)
 
     def save(self, path: PathLike) -> None:
-        """Write the results so far as a journal, which `journal=path` goes on from."""
+        """Write the results so far as a journal, which `journal=path` goes on from.
+
+        It replaces no file but an earlier journal of this study."""
         self._study.save(path)
+
+    def rescue(self) -> Path:
+        """The journal that has the results so far. If there is none, this saves one in the current
+        folder under a new name."""
+        with closing(self):
+            return self._study.rescue()
 
     def close(self) -> None:
         """Let another process open the journal."""
         self._study.close()
 
     def __enter__(self) -> Self:
+        self._study.reserve()
         return self
 
     def __exit__(self, *exception: Any) -> None:

@@ -1,16 +1,20 @@
 """One selection from start to end: it goes on from a journal, keeps it, and may stop early."""
 
 import secrets
+import time
 from collections.abc import Sequence
+from contextlib import closing
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from rs_agents.study.identity import fingerprint
-from rs_agents.study.journal import Journal, write_journal
+from rs_agents.study.identity.keeper import Identity
+from rs_agents.study.journal import Journal, run_lines
 from rs_agents.study.planner import Planner, Settings
 from rs_agents.study.runs import Results, Runs, run_keys
+from rs_gym._support import checks
 from rs_gym.atomic import PathLike
 from rs_gym.stopping import Stopping
 
@@ -27,12 +31,12 @@ class Study:
         earlier: Results,
         *,
         seed: int | None,
-        simulator: str,
+        identity: Identity,
         stopping: Stopping | None,
         journal: PathLike | None,
     ):
         self.designs, self._settings, self._earlier = designs, settings, earlier
-        self._simulator, self._stopping = simulator, stopping
+        self._identity, self._stopping = identity, stopping
         self._stopped, self._next_check = False, 1
         self.seed = secrets.randbits(63) if seed is None else seed
         self._journal = None if journal is None else Journal(journal)
@@ -50,7 +54,14 @@ class Study:
         return Planner(self._settings, self.seed, self._earlier)
 
     def _resume(self, journal: Journal, seed_was_given: bool) -> None:
-        self.seed, saved, seeds = journal.open(self._description(), seed_was_given)
+        if (stored := journal.read()) is None:
+            self.planner = self._new_planner()
+            journal.write(self._identity.header(self.seed))
+            return
+        header, saved, seeds = stored
+        self.seed = self.seed if seed_was_given else header.seed
+        self._identity.resume(journal.path, header, self.seed)
+        self._settings = self._settings._replace(seed_version=header.version)
         self.planner = self._new_planner()
         wrong = np.flatnonzero(self.planner.seeds.of(saved.indices, saved.replications) != seeds)
         if wrong.size:
@@ -87,6 +98,7 @@ class Study:
     def record(self, runs: Runs, outputs: list[float], sync: bool = True) -> None:
         """Without `sync` the journal survives a kill, but perhaps not a power cut."""
         self.planner.record(runs, outputs)
+        self._identity.is_finished = False
         if self._journal is not None:
             self._journal.append(runs, outputs, sync)
         self._check_stopping()
@@ -97,26 +109,78 @@ class Study:
             self._stopped = bool(stopping.reached(planner.model)[0])
             self._next_check = planner.told + stopping.patience(planner.model)
 
+    def begin_runs(self, simulate: Any) -> None:
+        """Refuse a simulator that is not the journal's, and note its state before it runs."""
+        if self._journal is not None:
+            self._journal.hold()
+        has_results = self.planner.told > len(self._earlier.outputs)
+        self._identity.adopt(simulate, has_results, quick=self._journal is None)
+        self._update_header()
+
+    def observe(self, grown: Sequence[str]) -> None:
+        """Note what the simulator's first runs changed in it, in case a kill comes next."""
+        self._identity.mark_as_state(grown)
+        self._identity.observe()
+        self._update_header()
+
+    def end_runs(self) -> None:
+        """Note what the runs have changed in the simulator and the designs."""
+        if not self._identity.is_finished:
+            self._identity.finish()
+            self._update_header()
+
+    def _update_header(self) -> None:
+        if self._journal is not None:
+            self._journal.update_header(self._identity.header(self.seed))
+
     def save(self, path: PathLike) -> None:
-        indices, replications, outputs = self.planner.results(len(self._earlier.outputs))
+        if self._journal is not None and checks.path("path", path).resolve() == self._journal.path:
+            self._journal.flush()
+            return
+        with closing(Journal(path)) as journal:
+            self._copy_to(journal)
+
+    def rescue(self) -> Path:
+        """The journal's path. With none so far, it begins one in the current folder."""
+        if self._journal is None:
+            name = f"rs-gym-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}.journal"
+            self._copy_to(journal := Journal(name))
+            self._journal = journal
+        self._journal.flush()
+        return self._journal.path
+
+    def _copy_to(self, journal: Journal) -> None:
+        """It replaces only a journal of this study that has no run that this one lacks."""
+        self._identity.finish()
+        results = self.planner.results(len(self._earlier.outputs))
+        if (stored := journal.read()) is not None:
+            self._identity.check(journal.path, stored[0], self.seed)
+            if not _holds(results, stored[1]):
+                raise ValueError(
+                    f"{journal.path} has runs that this study lacks: choose another file"
+                )
+        indices, replications, outputs = results
         columns = indices, replications, self.planner.seeds.of(indices, replications), outputs
-        write_journal(path, self._description(), *(column.data for column in columns))
+        journal.write(self._identity.header(self.seed), run_lines(*(c.data for c in columns)))
+
+    def reserve(self) -> None:
+        """Keep the journal until `close`, even from a later study of this thread."""
+        if self._journal is not None:
+            self._journal.in_use = True
 
     def close(self) -> None:
         if self._journal is not None:
-            self._journal.close()
+            with closing(self._journal):
+                if self._journal.is_held:
+                    self.end_runs()
 
-    def _description(self) -> dict[str, Any]:
-        """What makes two runs the same study. The budget and the agent may change."""
-        return {
-            "n_designs": len(self.designs),
-            "designs": fingerprint(self.designs),
-            "simulator": self._simulator,
-            "minimize": self._settings.sign < 0,
-            "seed": self.seed,
-            "common_seeds": self._settings.common_seeds,
-            "earlier": fingerprint([self._earlier[:2], self._earlier.outputs]),
-        }
+
+def _holds(results: Results, others: Results) -> bool:
+    ours, theirs = (run_keys(each.indices, each.replications) for each in (results, others))
+    _, here, there = np.intersect1d(ours, theirs, return_indices=True)
+    return len(there) == len(others.outputs) and np.array_equal(
+        results.outputs[here], others.outputs[there]
+    )
 
 
 def _replay(planner: Planner, saved: Results) -> bool:

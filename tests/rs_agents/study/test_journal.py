@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 from helpers import (
     CHILD_ENV,
@@ -120,14 +121,56 @@ def test_a_wrong_line_in_a_journal_is_named(tmp_path, line, message):
         select_best(normal, DESIGNS, 30, journal=tmp_path / "j")
 
 
-def test_a_version_1_journal_opens_whole(tmp_path):
-    (tmp_path / "j").write_bytes((STORED / "v1.journal").read_bytes())
-    choice = select_best(normal, DESIGNS, 20, journal=tmp_path / "j")
-    assert (tmp_path / "j").read_bytes() == (STORED / "v1.journal").read_bytes()
-    assert choice.counts.sum() == 20
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_a_stored_journal_goes_on_with_its_seeds(tmp_path, version):
+    stored, path = (STORED / f"{version}.journal").read_bytes(), tmp_path / "j"
+    path.write_bytes(b"".join(stored.splitlines(keepends=True)[:6]))
+    other_bytecode = version == "v2" and sys.version_info[:2] != (3, 11)
+    select_best(normal, DESIGNS, 10, journal=path, same_simulator=other_bytecode)
+    assert path.read_bytes().splitlines()[1:] == stored.splitlines()[1:11]
+    with pytest.raises(ValueError, match="another study"):
+        select_best(Recorder(), DESIGNS, 30, journal=path)
 
 
-@given(content=damaged((STORED / "v1.journal").read_bytes()))
+def test_a_version_1_journal_stays_as_it_was_written(tmp_path):
+    (tmp_path / "j").write_bytes(stored := (STORED / "v1.journal").read_bytes())
+    with Selector(DESIGNS, 25, journal=tmp_path / "j") as selector:
+        assert selector.run(normal).counts.sum() == 25
+        selector.save(tmp_path / "copy")
+    assert (tmp_path / "j").read_bytes().startswith(stored)
+    assert (tmp_path / "copy").read_bytes() == (tmp_path / "j").read_bytes()
+
+
+def test_a_cell_that_left_its_journal_open_can_be_run_again(tmp_path):
+    first = Selector(DESIGNS, 20, journal=tmp_path / "j")
+    first.tell(first.ask(), 1.0)
+    with Selector(DESIGNS, 20, journal=tmp_path / "j") as second:
+        assert second.spent == 1
+        with pytest.raises(ValueError, match="in use"):
+            first.tell(first.ask(), 2.0)
+
+
+def test_save_replaces_only_an_earlier_journal_of_its_study(tmp_path):
+    ours, twin, other = (Selector(DESIGNS, 20, seed=seed) for seed in (0, 0, 1))
+    for _ in range(2):
+        ours.tell(ours.ask(), 1.0)
+        ours.save(tmp_path / "j")
+    twin.tell(twin.ask(2), [1.0, 5.0])
+    (tmp_path / "table").write_text("1,2\n")
+    before = {path: path.read_bytes() for path in (tmp_path / "j", tmp_path / "table")}
+    with pytest.raises(ValueError, match="another study"):
+        other.save(tmp_path / "j")
+    with pytest.raises(ValueError, match="runs that this study lacks"):
+        twin.save(tmp_path / "j")
+    with pytest.raises(ValueError, match="not an rs-gym journal"):
+        ours.save(tmp_path / "table")
+    with pytest.raises(ValueError, match="is the journal of a study"):
+        ours.result().save(tmp_path / "j")
+    assert {path: path.read_bytes() for path in before} == before
+    assert Selector(DESIGNS, 20, journal=tmp_path / "j").spent == 2
+
+
+@given(content=st.one_of([damaged(path.read_bytes()) for path in sorted(STORED.glob("*.journal"))]))
 def test_a_damaged_journal_opens_or_is_named(tmp_path, content):
     (tmp_path / "mine").write_bytes(content)
     try:

@@ -24,7 +24,7 @@ from rs_train.alpharank.problems import Problems
 from rs_train.alpharank.recipe import Recipe, RolloutStage
 from rs_train.alpharank.value import fit_value
 from rs_train.evaluation.held_out import HeldOut
-from rs_train.resuming import as_stored, checkpoint_path
+from rs_train.resuming import as_stored, claimed
 from rs_train.torch_setup import checked_device, one_torch_thread
 from rs_train.workers import executor_or_threads
 
@@ -52,7 +52,19 @@ def train_alpharank(
         on_round: Called with each round's entry of the learning curve.
     """
     out, device = Path(out), checked_device(device)
-    checkpoint = checkpoint_path(out, overwrite)
+    with claimed(out, overwrite) as checkpoint:
+        return _train(recipe, out, checkpoint, device, executor, progress, on_round)
+
+
+def _train(
+    recipe: Recipe,
+    out: Path,
+    checkpoint: Path,
+    device: str,
+    executor: Executor | None,
+    progress: bool,
+    on_round: Callable[[dict[str, Any]], None],
+) -> Model:
     problems = Problems(recipe)
     model = _first_model(recipe, problems)
     settings = as_stored(recipe.model_dump())

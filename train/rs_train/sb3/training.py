@@ -17,7 +17,7 @@ from rs_agents.sb3.policy import SB3Policy, load_sb3_model
 from rs_agents.wrappers import core_of
 from rs_gym.atomic import PathLike, write_atomically
 from rs_train.evaluation.held_out import HeldOut
-from rs_train.resuming import as_stored, check_same_recipe, checkpoint_path
+from rs_train.resuming import as_stored, check_same_recipe, claimed
 from rs_train.sb3.recipe import SB3Recipe
 from rs_train.torch_setup import checked_device
 
@@ -46,9 +46,20 @@ def train_sb3(
     standard errors. Its `rs_training` holds the recipe and the learning curve. The same call
     resumes a run that was stopped, with an empty replay buffer.
     """
-    started = time.perf_counter()
     out, device = Path(out), checked_device(device)
-    checkpoint = checkpoint_path(out, overwrite)
+    with claimed(out, overwrite) as checkpoint:
+        return _train(recipe, out, checkpoint, device, progress, on_round)
+
+
+def _train(
+    recipe: SB3Recipe,
+    out: Path,
+    checkpoint: Path,
+    device: str,
+    progress: bool,
+    on_round: Callable[[dict[str, Any]], None],
+) -> Any:
+    started = time.perf_counter()
     settings = as_stored(recipe.model_dump())
     env = recipe.make_env()
     if checkpoint.exists():

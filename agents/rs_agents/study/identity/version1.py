@@ -1,4 +1,4 @@
-"""Telling whether a later process has the same designs and the same simulator."""
+"""How a version 1 journal names its designs and its simulator. Stored files fix every detail."""
 
 import hashlib
 import json
