@@ -42,6 +42,10 @@ def read_long(sheet: Sheet, design: list[int], metric: int, replication: list[in
     runs, firsts = group(sheet, replication) if replication else (columns, columns)
     if not (paired := len(firsts) < len(runs)):
         runs = np.asarray(pd.Series(columns).groupby(columns, sort=False).cumcount())
+    elif columns[firsts].any():  # the first design's replications come first, and so on
+        by_design = np.argsort(columns, kind="stable")
+        order = pd.unique(runs[by_design])
+        runs, firsts = np.argsort(order)[runs], firsts[order]
     shape = (int(runs.max()) + 1, len(designs.names))
     limits.check_cells(f"{sheet.source}, with a column for each design,", shape[0] * shape[1])
     _check_once_each(sheet, columns * shape[0] + runs, design, replication)

@@ -1,3 +1,4 @@
+import shutil
 import sys
 from pathlib import Path
 
@@ -55,3 +56,22 @@ def test_a_failed_selection_leaves_a_journal(run):
     printed = run(f"{line} --replications {STORED / 'ragged.csv'}", 2)
     assert "returned None for design" in printed
     assert next(Path().glob("*.journal")).name in printed
+
+
+@pytest.mark.parametrize("table", ["paired", "unpaired"])
+def test_a_version_1_journal_goes_on_with_its_table_and_designs_as_they_were_read(run, table):
+    shutil.copytree(STORED / "v1-studies", ".", dirs_exist_ok=True)
+    journal = Path(f"{table}.journal")
+    stored = journal.read_text().splitlines(keepends=True)
+    journal.write_text("".join(stored[:5]))
+    run(
+        f"select --designs designs.csv --function model.py:cost --replications {table}.csv "
+        f"--budget 21 --agent ea --journal {journal}"
+    )
+    assert sorted(journal.read_text().splitlines(keepends=True)) == sorted(stored)
+
+
+def test_a_command_gets_booleans_as_they_were_typed(run):
+    Path("designs.csv").write_text("overflow,size\ntrue,1\nFALSE,2\n")
+    run(f"select --designs designs.csv --budget 4 --command '{sys.executable} model.py'")
+    assert "['true', '1'," in Path("calls.txt").read_text()

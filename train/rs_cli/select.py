@@ -68,6 +68,7 @@ def select(
     """Find a simulator's best design; or say which design leads a table, and what to run next."""
     from rs_agents import Selector
     from rs_agents.output import PICTURE_SUFFIXES
+    from rs_agents.study.journal import is_version_1
     from rs_cli.delivery import deliver, keeping_samples
     from rs_cli.pools import pool_for
     from rs_cli.simulators import Command, Function
@@ -89,7 +90,15 @@ def select(
     )
     rows = None
     if designs is not None:
-        rows = read_designs(designs, header if table is None else None, designs_sheet)
+        # A version 1 journal's simulator must go on getting the values that it got then.
+        is_old = journal is not None and is_version_1(journal)
+        rows = read_designs(
+            designs,
+            header if table is None else None,
+            designs_sheet,
+            booleans=command is None and not is_old,
+            grouped_ints=not is_old,
+        )
     settings: dict[str, Any] = {
         "minimize": minimize,
         "agent": agent,

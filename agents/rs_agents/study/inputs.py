@@ -30,8 +30,9 @@ def as_designs(designs: Any) -> Sequence[Any]:
     return designs
 
 
-def earlier_results(replications: Any, designs: Sequence[Any]) -> Results:
-    """In order of replication, and then of design."""
+def earlier_results(replications: Any, designs: Sequence[Any], by_row: bool = False) -> Results:
+    """In order of replication, and then of design. `by_row` numbers unpaired samples by their
+    rows too, as a version 1 journal does."""
     if replications is None or isinstance(replications, Mapping):
         indices, rows, outputs = _from_mapping(replications or {}, len(designs))
     else:
@@ -39,7 +40,7 @@ def earlier_results(replications: Any, designs: Sequence[Any]) -> Results:
         rows, columns = np.nonzero(~np.isnan(table.values))
         indices = _design_of_each_column(table, designs)[columns]
         outputs = table.values[rows, columns]
-        if not table.paired:  # so no two samples may have one replication number
+        if not table.paired and not by_row:  # so no two samples may have one replication number
             rows = np.lexsort((indices, rows)).argsort()
     order = np.lexsort((indices, rows))
     return Results(indices[order], rows[order], outputs[order])

@@ -5,6 +5,7 @@ import os
 import threading
 from array import array
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, BinaryIO
 from weakref import WeakValueDictionary
 
@@ -28,17 +29,25 @@ def run_lines(*columns: Iterable[Any]) -> bytes:
     return "".join(f"[{i}, {k}, {seed}, {output!r}]\n" for i, k, seed, output in rows).encode()
 
 
+def is_version_1(path: PathLike) -> bool:
+    with suppress(OSError), open(path, "rb") as file:
+        fields = _parse(file.readline(_LONGEST_LINE))
+        return isinstance(fields, dict) and fields.get("version") == 1
+    return False
+
+
 class Journal:
     """A journal's file, which has one writer at a time.
 
     Attributes:
         in_use: Whether a run or a `with` block is under way. If not, it yields to a later journal
             of its thread, so that a notebook's cell can be run again.
+        shift: How far the replication numbers given to `append` are ahead of the file's.
     """
 
     def __init__(self, path: PathLike):
         self.path = checks.path("journal", path).resolve()
-        self.in_use = False
+        self.in_use, self.shift = False, 0
         self._header = b""
         self._size = 0  # up to the end of the last whole line
         self._unwritten, self._unsynced = b"", False
@@ -128,7 +137,8 @@ class Journal:
 
     def append(self, runs: Runs, outputs: list[float], sync: bool) -> None:
         """If the disk is full, this raises and keeps the lines for the next call."""
-        self._unwritten += run_lines(*runs, outputs)
+        numbers = (number - self.shift for number in runs.replications)
+        self._unwritten += run_lines(runs.indices, numbers, runs.seeds, outputs)
         self.hold()
         self._write(sync)
 

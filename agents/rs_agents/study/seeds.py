@@ -17,13 +17,19 @@ _ROUNDS = 6
 
 
 class Seeds:
-    """With `common`, every design's k-th replication has the same one. `version` is a journal's."""
+    """With `common`, every design's k-th replication has the same one. `version` is a journal's.
+
+    Attributes:
+        shift: How far replication numbers are ahead of those in a version 1 journal.
+    """
 
     def __init__(self, seed: int, n_designs: int, common: bool, version: int = 2):
         self._keys: Any = np.random.SeedSequence(seed).generate_state(_ROUNDS, np.uint64)
         self._n_designs, self.common, self._version = n_designs, common, version
+        self.shift = 0
 
     def of(self, indices: Ints, replications: Ints) -> Ints:
+        replications = replications - self.shift
         if not self.common:
             replications = replications * self._n_designs + indices
         if self._version == 1:

@@ -93,6 +93,7 @@ class Selector:
         identity = Identity(
             self.designs,
             earlier,
+            lambda: earlier_results(replications, self.designs, by_row=True),
             minimize=settings.sign < 0,
             common_seeds=settings.common_seeds,
             simulator=str(simulator),

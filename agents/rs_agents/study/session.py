@@ -51,7 +51,9 @@ class Study:
             raise
 
     def _new_planner(self) -> Planner:
-        return Planner(self._settings, self.seed, self._earlier)
+        planner = Planner(self._settings, self.seed, self._earlier)
+        planner.seeds.shift = self._identity.shift
+        return planner
 
     def _resume(self, journal: Journal, seed_was_given: bool) -> None:
         if (stored := journal.read()) is None:
@@ -62,13 +64,15 @@ class Study:
         self.seed = self.seed if seed_was_given else header.seed
         self._identity.resume(journal.path, header, self.seed)
         self._settings = self._settings._replace(seed_version=header.version)
-        self.planner = self._new_planner()
-        wrong = np.flatnonzero(self.planner.seeds.of(saved.indices, saved.replications) != seeds)
+        self.planner, journal.shift = self._new_planner(), self._identity.shift
+        numbers = saved.replications + journal.shift
+        wrong = np.flatnonzero(self.planner.seeds.of(saved.indices, numbers) != seeds)
         if wrong.size:
             start = f"[{saved.indices[wrong[0]]}, {saved.replications[wrong[0]]},"
             raise ValueError(
                 f"{journal.path} is damaged: the line that starts {start} has another run's seed"
             )
+        saved = saved._replace(replications=numbers)
         if not _replay(self.planner, saved):
             self.planner = self._new_planner()
             self.planner.absorb(saved)
@@ -153,14 +157,15 @@ class Study:
         """It replaces only a journal of this study that has no run that this one lacks."""
         self._identity.finish()
         results = self.planner.results(len(self._earlier.outputs))
+        seeds = self.planner.seeds.of(results.indices, results.replications)
+        results = results._replace(replications=results.replications - self._identity.shift)
         if (stored := journal.read()) is not None:
             self._identity.check(journal.path, stored[0], self.seed)
             if not _holds(results, stored[1]):
                 raise ValueError(
                     f"{journal.path} has runs that this study lacks: choose another file"
                 )
-        indices, replications, outputs = results
-        columns = indices, replications, self.planner.seeds.of(indices, replications), outputs
+        columns = results.indices, results.replications, seeds, results.outputs
         journal.write(self._identity.header(self.seed), run_lines(*(c.data for c in columns)))
 
     def reserve(self) -> None:

@@ -23,6 +23,7 @@ from helpers import (
 )
 from rs_agents import Selector, select_best
 from rs_gym import SimulatorError
+from rs_gym.tables.designs import read_designs
 
 
 def test_after_kill_9_the_same_call_repeats_no_finished_run(tmp_path):
@@ -179,3 +180,20 @@ def test_a_damaged_journal_opens_or_is_named(tmp_path, content):
     except ValueError as error:
         assert "mine" in str(error)
         assert (tmp_path / "mine").read_bytes() == content
+
+
+def test_a_version_1_journal_of_an_unpaired_table_keeps_its_numbers_and_pairs_nothing(tmp_path):
+    folder, path = STORED / "v1-studies", tmp_path / "j"
+    path.write_bytes(stored := (folder / "unpaired.journal").read_bytes())
+    designs = read_designs(folder / "designs.csv", booleans=False, grouped_ints=False)
+    with Selector(designs, 24, journal=path, replications=folder / "unpaired.csv") as selector:
+        selector.tell(selector.ask(3), [1.0, 2.0, 3.0])
+        for _ in range(2):
+            selector.save(tmp_path / "copy")
+        numbers = selector._study.planner.results().replications
+    assert len(set(numbers[:6])) == 6
+    assert numbers[:6].max() < numbers[6:].min()
+    assert path.read_bytes().startswith(stored)
+    assert sorted((tmp_path / "copy").read_text().split("\n")) == sorted(
+        path.read_text().split("\n")
+    )

@@ -13,9 +13,10 @@ def test_rows_in_any_order_give_what_pandas_pivots(seed):
     grid = pd.MultiIndex.from_product([[1, 2], ["x", "y"], 2**60 + np.arange(6)], names=list("abc"))
     runs = grid.to_frame(index=False).assign(y=rng.normal(size=24)).sample(20, random_state=rng)
     table = read_table(runs, design=["a", "b"], metric="y", replication="c")
-    expected = runs.pivot(index="c", columns=["a", "b"], values="y").loc[runs["c"].unique()]
+    expected = runs.pivot(index="c", columns=["a", "b"], values="y")
     designs = list(zip(map(int, table.parameters["a"]), table.parameters["b"], strict=True))
-    np.testing.assert_equal(table.values, expected[designs].to_numpy())
+    order = pd.concat(runs.query(f"a == {a} and b == {b!r}")["c"] for a, b in designs).unique()
+    np.testing.assert_equal(table.values, expected.loc[order, designs].to_numpy())
 
 
 @pytest.mark.parametrize(

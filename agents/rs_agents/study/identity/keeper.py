@@ -1,6 +1,6 @@
 """A study's identity over time: it checks a journal's header, and keeps its own up to date."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -18,9 +18,10 @@ _MOST_LISTED = 6
 
 
 class Identity:
-    """Its arguments are those of `Selector`.
+    """Its arguments are those of `Selector`. `by_row` gives `earlier` as version 1 numbered it.
 
     Attributes:
+        shift: How far the numbers of new replications are ahead of a version 1 journal's.
         is_finished: Whether no run has been made since `finish`.
     """
 
@@ -28,14 +29,15 @@ class Identity:
         self,
         designs: Sequence[Any],
         earlier: Results,
+        by_row: Callable[[], Results],
         *,
         minimize: bool,
         common_seeds: bool,
         simulator: str,
         same_simulator: bool,
     ):
-        self.version, self.is_finished = VERSION, True
-        self._designs, self._earlier = designs, earlier
+        self.version, self.is_finished, self.shift = VERSION, True, 0
+        self._designs, self._earlier, self._by_row = designs, earlier, by_row
         self._minimize, self._common_seeds = minimize, common_seeds
         self._name, self._is_named, self._insists = simulator, bool(simulator), same_simulator
         self._stored: tuple[Path, Header] | None = None
@@ -73,6 +75,9 @@ class Identity:
         self.version = stored.version
         if self.version == 1:
             self._first_digest = version1.fingerprint(self._designs)
+            ours, self._earlier = self._earlier, self._by_row()
+            last, theirs = (each.replications.max(initial=0) for each in (ours, self._earlier))
+            self.shift = int(last - theirs)
         self.check(path, stored, seed)
         if self._is_named and stored.simulator not in ("", self._name) and not self._insists:
             raise _another_simulator(path, [_both("name", stored.simulator, self._name)])
