@@ -38,8 +38,8 @@ A_DESIGN = _words(
 )
 OUTPUT = _words(
     r"(mean|avg|total|test|val)?[ _]?(cost|profit|revenue|output|result|value|score|accuracy|acc"
-    r"|loss|error|reward|objective|throughput|latency|time|wait|f1|auc|rmse|mse|diff(erence)?|ratio)s?"
-    r"|\[.+\]\..+"
+    r"|loss|error|reward|objective|throughput|latency|time|wait|f1|auc|rmse|mse|diff(erence)?|ratio"
+    r"|duration|runtime|seconds|utili[sz]ation|precision|recall)s?|values_\d+|\[.+\]\..+"
 )
 PARAMETER = _words(r"params?([ _.].*)?|lr|learning[ _]rate|(n|num)_[a-z]+")
 TOTAL = _words(r"((grand|sub)[ _-]?)?totals?|sum")
@@ -48,12 +48,13 @@ STATISTIC = _words(
     r"|min(imum)?|max(imum)?|var(iance)?|sd|sem?|std?(andard)?[ _.]*(dev(iation)?|err(or)?)?"
     r"|(\d+ ?% )?(ci|half[ -]?width))[.:]?"
 )
+STEP = _words(r"\[?(step|tick)s?\]?")
 REMARKS = _words(r"(remark|note|comment)s?")
 
 
 def comparable(name: Any) -> str | float:
     """A design's name without its spelling: 4.0 is 4, and "Large." is "large"."""
-    text = unicodedata.normalize("NFKC", str(name)).strip().casefold()
+    text = unicodedata.normalize("NFKC", str(name)).strip().strip('"').casefold()  # NetLogo quotes
     is_number = not text[:1].isalpha() and _NUMERAL.fullmatch(text)
     return float(text) if is_number else text.removesuffix(".")
 

@@ -87,10 +87,11 @@ def is_parameter(sheet: Sheet, column: int, others: list[int]) -> bool:
     rare_event = levels[0] == 0 and counts[0] > 0.75 * counts.sum()
     if rare_event or (counts.max() > 4 * counts.min() and not is_whole(levels)):  # or rounded
         return False
+    balanced = not np.ptp(counts) and counts[0] > 3 and counts.sum() > 11
     for other in others[:10]:
         theirs = np.unique(spread[np.isfinite(spread[:, other]), other])
         counts_too = is_whole(theirs) and (theirs >= levels[0]).any()
-        if theirs.size >= (5 if counts_too else 2) * levels.size:
+        if theirs.size >= (5 if counts_too and not balanced else 2) * levels.size:
             return True
     return False
 
@@ -112,15 +113,35 @@ def oddity(sheet: Sheet, column: int, others: list[int]) -> str | None:
         return "a setting"
     if is_parameter(sheet, column, others):
         return "a parameter"
-    huge = np.median(values) > (30 if stands_out else 1000) * np.abs(theirs).max()
+    huge = np.median(values) > (30 if stands_out else 100) * np.abs(theirs).max()
     if whole and distinct and huge and values.max() < 2**64:  # beyond that, a model diverged
         return "seeds"
     if headings.ITEM.fullmatch(name) and whole and distinct:
         return "a counter" if stands_out or not _alike(values, theirs) else None
-    return "a sum of others" if _is_sum(sheet, column, others) else None
+    # A few samples may be whole, sorted or evenly spaced by chance, but seldom far off as well.
+    if distinct and values.size >= (8 if _alike(values, theirs) else 5):
+        alone_whole = whole and np.mean(theirs != np.rint(theirs)) > 0.8
+        if alone_whole or (_is_swept(values) and not _is_swept(present(sheet, others[0]))):
+            return "a parameter"
+    return "a sum or a summary of others" if _is_derived(sheet, column, others) else None
 
 
-def _is_sum(sheet: Sheet, column: int, others: list[int]) -> bool:
+def on_another_scale(sheet: Sheet, column: int, others: list[int]) -> bool:
+    """As a parameter drawn at random is; but so is a design that is far behind, or far ahead."""
+    sizes, theirs = np.abs(present(sheet, column)), np.abs(_pooled(sheet, others))
+    if np.unique(sizes).size < 5 or not theirs.any():
+        return False
+    low, high = np.quantile(sizes, [0.1, 0.9])
+    return bool(low > 3 * theirs.max() or 3 * high < theirs.min())
+
+
+def _is_swept(values: Floats) -> bool:
+    """Whether they only rise, only fall, or are an even grid in any order."""
+    steps, gaps = np.diff(values), np.diff(np.sort(values))
+    return bool((steps > 0).all() or (steps < 0).all() or np.ptp(gaps) < 1e-6 * gaps[0])
+
+
+def _is_derived(sheet: Sheet, column: int, others: list[int]) -> bool:
     filled = np.flatnonzero(np.isfinite(sheet.numbers[:20, column]))
     if not 2 <= len(others) <= _MOST_ADDENDS or filled.size < 3:
         return False
@@ -128,7 +149,13 @@ def _is_sum(sheet: Sheet, column: int, others: list[int]) -> bool:
     if headings.TOTAL.fullmatch(sheet.names[column]):  # perhaps of only some, or of more
         two_smallest = np.sort(np.abs(rows[:, others]))[:, :2].sum(axis=1)
         return bool((np.abs(rows[:, column]) > 0.9 * two_smallest).all())
-    return is_unlabelled_total(rows[:, column], rows[:, others].T)
+    own, theirs = rows[:, column], rows[:, others].T
+    if len(own) > 5 and not is_whole(own) and not (theirs == own).all(axis=1).any():
+        # The best of the others would win; so would the sum of two neighbours.
+        derived = [theirs.max(axis=0), theirs.min(axis=0), *(theirs[1:] + theirs[:-1])]
+        if np.isclose(derived, own, 1e-9, 0).all(axis=1).any():
+            return True
+    return is_unlabelled_total(own, theirs)
 
 
 def _pooled(sheet: Sheet, columns: list[int]) -> Floats:

@@ -2,6 +2,7 @@
 where the table has only one sensible reading."""
 
 import re
+import warnings
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -50,6 +51,7 @@ def read(
         try:
             return _read_by_design(sheet, design, metric, replication, columns, others, told)
         except RepeatedRunError as error:
+            _check_no_time_steps(sheet, design + replication)
             raise ask(sheet, str(error), design, metric) from None
     if metric:
         raise ask(sheet, "it is not clear which column names the designs", [], metric)
@@ -81,15 +83,26 @@ def _read_by_design(
         columns = columns or _sample_columns(sheet, numeric, design, [])
         table = read_rows(sheet, design, columns)
         return _described(sheet, table, design, "paired by column", columns)
-    metric = metric or numeric
+    pools, metric = told and bool(metric), metric or numeric
     items = [column for column in words if told and headings.ITEM.fullmatch(sheet.names[column])]
     replication = replication or _replication_column(sheet, design, ids + items)
     table = read_long(sheet, design, metric[0], replication)
-    if not told and not table.paired and (factors := [c for c in words if kinds.varies(sheet, c)]):
+    if not pools and not table.paired and (factors := [c for c in words if kinds.varies(sheet, c)]):
         raise ask(sheet, f"{sheet.names[factors[0]]!r} may be part of the design", design, metric)
     used = metric + (replication if table.paired else [])
     pairing = f"paired by {sheet.listed(replication)}" if table.paired else "not paired"
     return _described(sheet, table, design, f"of {sheet.listed(metric)}, {pairing}", used)
+
+
+def _check_no_time_steps(sheet: Sheet, named: list[int]) -> None:
+    """No choice of columns would make replications of them."""
+    for column, name in enumerate(sheet.names):
+        steps = headings.STEP.fullmatch(name) and column not in named
+        if steps and sheet.numbers[0, column] <= 1 and kinds.varies(sheet, column):
+            raise ValueError(
+                f"{sheet.source} has a row for each {name!r} of a run, and a run must give one "
+                "output: export only the last step, or keep each run's last row or its mean"
+            ) from None
 
 
 def _is_remark(sheet: Sheet, column: int) -> bool:
@@ -165,6 +178,15 @@ def _check_rows_are_replications(
     series = [sheet.names[column] for column in numbered_series(sheet, numeric[:_EDGE])]
     if series and not told and (words or re.match("rep|run|seed|split|fold", series[0], re.I)):
         raise ask(sheet, "its columns are headed like replications, not designs", [], [])
+    if "[run number]" in sheet.names:
+        raise ask(sheet, "NetLogo's columns are parameters and outputs, not designs", [], [])
+    # As in a data frame that was turned on its side.
+    first, *rest = [sheet.names[column] for column in sorted(words + numeric)]
+    counted = len(rest) > 4 and rest in ([str(k + i) for i in range(len(rest))] for k in (0, 1))
+    labels = sheet.is_text(0) or kinds.is_whole(kinds.present(sheet, 0))
+    short = len(sheet.numbers) < len(rest)
+    if counted and labels and short and not told and not first.isdigit():
+        raise ask(sheet, f"{first!r} may name designs, with a column for each replication", [0], [])
 
 
 def _sample_columns(
@@ -189,17 +211,37 @@ def _sample_columns(
             return "a label of the rows" if name or column == 0 else "cells beyond the header"
         if headings.PARAMETER.fullmatch(name) or (stacked and kinds.repeats(sheet, column)):
             return by_values or "a parameter"
+        if design and headings.STATISTIC.fullmatch(name):
+            return "a summary, not a replication"
         if headings.OUTPUT.fullmatch(name) or (series and column not in series):
             return by_values or "an output, not a design"
         return "a summary of the others" if numeric.index(column) in doubtful else by_values
 
-    for column in columns[:_EDGE] + columns[_EDGE:][-3:] if len(columns) > 1 else []:
+    edges = columns[:_EDGE] + columns[_EDGE:][-3:] if len(columns) > 1 else []
+    for column in edges:
         if looks := oddity(column):
             raise ask(sheet, f"column {sheet.names[column]!r} looks like {looks}", design, [])
     for column in ids:
         if kinds.may_be_a_design(sheet, column, columns):
             raise ask(sheet, f"{sheet.names[column]!r} may be a design or number the rows", [], [])
+    _warn_of_another_scale(sheet, edges)
     return columns
+
+
+def _warn_of_another_scale(sheet: Sheet, columns: list[int]) -> None:
+    """No refusal, since the values cannot tell a parameter from a design that is far off."""
+    stems = [_stem(sheet.names[column]) for column in columns]
+    for column, stem in zip(columns, stems, strict=True):
+        name, others = sheet.names[column], [other for other in columns if other != column]
+        like_a_design = stems.count(stem) > 1 or headings.A_DESIGN.fullmatch(name)
+        if not like_a_design and kinds.on_another_scale(sheet, column, others):
+            warnings.warn(
+                f"{sheet.source}: {name!r} is on another scale than {sheet.listed(others)}, but "
+                "all were read as samples of one output. If one is a parameter or another output, "
+                "name the samples with --columns (in Python, read_table(..., columns=...))",
+                stacklevel=2,
+            )
+            return
 
 
 def _stem(name: str) -> str:

@@ -171,4 +171,8 @@ def _table(sheet: Sheet, values: Floats, designs: _Designs, paired: bool) -> Tab
         names = headings.listed(designs.names[place] for place in found)
         sheet.left_out.append(f"{names} (a summary of the other designs)")
         values, designs = np.delete(values, found, axis=1), designs.without(found)
+    if (empty := np.isnan(values).all(axis=0)).any() and not empty.all():  # as failed trials are
+        found = np.flatnonzero(empty).tolist()
+        sheet.left_out.append(f"{headings.listed(designs.names[k] for k in found)} (no outputs)")
+        values, designs = values[:, ~empty], designs.without(found)
     return Table(values, tuple(designs.names), paired, designs.parameters)

@@ -86,7 +86,7 @@ def doubt(samples: Floats, typed: list[str], text: str, decimal_comma: bool) -> 
     advice = "may mark decimals or thousands; save numbers with no thousands separator, or as xlsx"
     grouped = next((cell for cell in typed if "," in cell), None)
     if grouped and not (np.abs(np.modf(samples)[0]) > 0).any():
-        sure = any(re.search(r"[.$£]|,\d+,", cell) for cell in typed)
+        sure = any(re.search(r"[.$£]|,\d+,", cell) for cell in typed) or _SURE_POINT.search(text)
         return None if sure else f"the comma in {grouped!r} {advice}"
     # 1.042 beside 974. Where commas separate the cells, 1.042 beside 2 is no cause for doubt.
     if "." in text and not _SURE_POINT.search(text, 0, 300_000):

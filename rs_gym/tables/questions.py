@@ -41,14 +41,18 @@ def _readings(sheet: Sheet, design: list[int], metric: list[int]) -> dict[str, _
     odd = {c: kinds.oddity(sheet, c, [o for o in numeric + metric if o != c]) for c in numeric}
     repeated = [c for c in words + numeric if odd.get(c, "a parameter") == "a parameter"]
     repeated = [c for c in repeated + headed(headings.DESIGN, numeric) if kinds.repeats(sheet, c)]
-    factors = sorted({*design, *(headed(headings.PARAMETER, free) or repeated)})
-    if not factors and (metric or words or headed(headings.OUTPUT, numeric)):
+    if parameters := headed(headings.PARAMETER, free):  # Optuna's, beside a trial's state
+        design = [column for column in design if sheet.names[column] != "state"]
+    factors = sorted({*design, *(parameters or repeated)})
+    is_long = metric or words or "[run number]" in sheet.names or headed(headings.OUTPUT, numeric)
+    if not factors and is_long:
         factors = (words + [c for c in numeric if c not in headed(headings.OUTPUT, numeric)])[:1]
     outputs = [column for column in numeric if column not in factors and not odd[column]]
 
     readings: dict[str, _Roles] = {}
-    by_row = factors and not metric and len(outputs) > 1 and once_each(sheet, factors)
-    series = numbered_series(sheet, outputs)
+    unused = [c for c in range(len(sheet.names)) if c not in factors]
+    series = numbered_series(sheet, [c for c in unused if not sheet.is_text(c)])
+    by_row = factors and not metric and len(series or outputs) > 1 and once_each(sheet, factors)
     if by_row:
         readings["a row for each design"] = {"design": factors, "columns": series or outputs}
     if factors and metric + outputs and not (by_row and series):

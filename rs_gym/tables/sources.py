@@ -74,6 +74,8 @@ def _from_frame(frame: Any) -> Sheet:
     if not isinstance(frame, pd.DataFrame):
         frame = pd.DataFrame({name: list(frame[name]) for name in frame.columns})
     limits.check_cells("the data frame", frame.size)
+    while frame.columns.nlevels > 1 and frame.columns.get_level_values(0).nunique() == 1:
+        frame = frame.droplevel(0, axis=1)  # in a file, it is a title
     names = [
         " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name).strip()
         for name in frame.columns

@@ -24,6 +24,7 @@ def test_earlier_replications_count():
     ("designs", "names", "means"),
     [
         (["low", "mid", "high"], ["High", "low", "mid"], [20, 30, 10]),
+        (["low", "mid", "high"], ['"high"', '"low"', '"mid"'], [20, 30, 10]),
         ([4, 5, 6], ["6.0", "4", "5"], [20, 30, 10]),
         ([{"beds": 3, "name": n} for n in "abc"], ["c", "a", "b"], [20, 30, 10]),
         (["low", "mid", "high"], ["3", "1", "2"], [20, 30, 10]),

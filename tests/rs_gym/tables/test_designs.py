@@ -41,3 +41,8 @@ def test_a_number_that_may_be_misread_is_refused(tmp_path, cell):
     (path := tmp_path / "d.csv").write_text(f"name;beds\na;{cell}\nb;974\nc;981\n")
     with pytest.raises(ValueError, match=re.escape(cell)):
         read_designs(path)
+
+
+def test_a_decimal_point_in_another_column_shows_what_a_comma_marks(tmp_path):
+    (path := tmp_path / "d.csv").write_text('beds,rate\n"1,200",0.5\n30,2.5\n')
+    assert read_designs(path)[0] == {"beds": 1200, "rate": 0.5}

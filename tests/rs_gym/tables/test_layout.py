@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -65,10 +66,36 @@ def test_wrong_arguments_are_named(options, message):
 
 
 def test_a_second_factor_is_not_pooled_unasked(read):
-    with pytest.raises(ValueError, match="'load' may be part of the design"):
-        read({"design": ["a", "b"] * 6, "load": ["low"] * 6 + ["high"] * 6, "y": A})
+    columns = {"design": ["a", "b"] * 6, "load": ["low"] * 6 + ["high"] * 6, "y": A}
+    for design in (None, "design"):
+        with pytest.raises(ValueError, match="'load' may be part of the design"):
+            read(columns, design=design)
+    assert read(columns, design="design", metric="y").values.shape == (6, 2)
 
 
+def test_a_designs_statistics_are_not_its_replications(read):
+    with pytest.raises(ValueError, match="'mean' looks like a summary"):
+        read({"model": list("abcde"), "mean": A[:5], "std": B[:5]}, design="model")
+
+
+@pytest.mark.parametrize("index", [pd.Index([10, 20], name="beds"), ["fifo", "sjf"]])
+def test_a_data_frame_on_its_side_is_asked_about(read, index):
+    with pytest.raises(ValueError, match="may name designs, with a column for each replication"):
+        read(pd.DataFrame([A, B], index).to_csv())
+
+
+def test_netlogos_columns_are_never_taken_for_designs(read):
+    with pytest.raises(ValueError, match="--design-column density --metric burned"):
+        read({"[run number]": range(1, 13), "density": A, "burned": B})
+
+
+def test_a_row_for_each_time_step_is_named_as_the_cause(read):
+    runs = {"RunId": np.arange(12) // 3, "Step": [0, 1, 2] * 4, "N": [5] * 6 + [9] * 6, "Gini": A}
+    with pytest.raises(ValueError, match="a row for each 'Step' of a run"):
+        read(runs, design="N", metric="Gini")
+
+
+@pytest.mark.filterwarnings("ignore:.*another scale")
 @given(seed=st.integers(0, 9999), n=st.sampled_from([4, 20, 200]), kind=st.integers(0, 3))
 def test_ordinary_samples_are_read_with_no_question(read, seed, n, kind):
     rng = np.random.default_rng(seed)

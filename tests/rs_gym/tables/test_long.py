@@ -49,3 +49,9 @@ def test_jaamsim_summaries_are_no_runs(read):
 def test_an_unquoted_comma_is_not_cut_off(read):
     with pytest.raises(ValueError, match="line 202: this row is longer than the header"):
         read("design,y\n" + "a,900\nb,950\n" * 100 + "a,1,200\n")
+
+
+def test_a_design_whose_runs_all_failed_is_left_out_and_named(read):
+    table = read("design,y\na,1\nb,\nc,3\na,2\n")
+    assert table.names == ("a", "c")
+    assert "'b' (no outputs)" in table.description

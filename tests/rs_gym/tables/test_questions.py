@@ -14,7 +14,7 @@ OPTUNA = {
     "duration": pd.to_timedelta(SCORES[:, 1], "s"),
     "params_rate": [0.1, 0.01, 0.001] * 4,
     "params_solver": ["adam", "sgd"] * 6,
-    "state": "COMPLETE",
+    "state": ["COMPLETE"] * 11 + ["PRUNED"],
 }
 SCIKIT_LEARN = {
     "mean_fit_time": SCORES[:3, 0],
@@ -45,3 +45,10 @@ def test_a_refusal_lists_the_columns_and_arguments_that_work(source, flags, n_de
     assert flags in str(refusal.value)
     arguments = re.search(r"read_table\(\.\.\., (.*)\)\)", str(refusal.value))[1]
     assert len(read_table(source, **eval(f"dict({arguments})")).names) == n_designs
+
+
+def test_the_columns_offered_are_all_the_splits_even_if_their_scores_repeat():
+    splits = {f"split{k}_test_score": SCORES[:, k] for k in range(3)}
+    splits["split1_test_score"] = [0.9, 1.0] * 6
+    with pytest.raises(ValueError, match=f"--columns {','.join(splits)}\n"):
+        read_table(pd.DataFrame({"params": [{"C": c} for c in range(12)], **splits}))

@@ -165,3 +165,8 @@ def test_any_arrangement_of_cells_is_read_or_named(tmp_path, rows, separator):
             assert reader()
         except ValueError as error:
             assert "mine.csv" in str(error) or "replications" in str(error)
+
+
+def test_a_level_that_all_columns_share_is_no_part_of_their_names(read):
+    frame = pd.DataFrame({("cost", "fifo"): [1.5, 2.5], ("cost", "sjf"): [3.5, 2.25]})
+    assert read_table(frame).names == read(frame.to_csv()).names == ("fifo", "sjf")
