@@ -91,12 +91,20 @@ class Identity:
         for name in ("n_designs", "minimize", "seed", "common_seeds", "version"):
             if getattr(stored, name) != getattr(ours, name):
                 raise _another_study(path, _both(name, getattr(stored, name), getattr(ours, name)))
-        if {stored.designs, *stored.changed_designs}.isdisjoint(
-            [ours.designs, *ours.changed_designs]
-        ):
-            raise _another_study(path, "designs")
+        known = {stored.designs, *stored.changed_designs}
+        if known.isdisjoint([ours.designs, *ours.changed_designs]):
+            self._check_used_designs(path, known)
         if stored.earlier != ours.earlier:
             raise _another_study(path, "earlier replications")
+
+    def _check_used_designs(self, path: Path, known: set[str]) -> None:
+        """Designs that runs change may have been used since, as a selected model is refitted."""
+        if digest_designs(self._designs, fitted=False)[0] in known:
+            return
+        if len(known) == 1:
+            raise _another_study(path, "designs")
+        if not self._insists:
+            raise _another_simulator(path, ["designs, which its runs change"])
 
     def adopt(self, simulate: Any, has_results: bool, quick: bool) -> None:
         """Before runs are made: refuse a simulator that did not make the journal's.
@@ -148,8 +156,10 @@ class Identity:
         if self._running is not None:
             self.observe()
         if self._designs_can_change and self.version > 1:
-            digest = digest_designs(self._designs)[0]
-            if digest not in (self._first_digest, *self._changed_designs):
+            known = self._first_digest, *self._changed_designs
+            if digest_designs(self._designs)[0] not in known and (
+                (digest := digest_designs(self._designs, fitted=False)[0]) not in known
+            ):
                 self._changed_designs = [*self._changed_designs[1 - _MOST_KEPT :], digest]
 
     def mark_as_state(self, names: Sequence[str]) -> None:

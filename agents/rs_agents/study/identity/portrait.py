@@ -28,7 +28,7 @@ class StandIn(ABC):
 
 
 class Portrait(NamedTuple):
-    """`digests` has None for a part that was too bulky for a quick portrait."""
+    """`digests` has None for a passing value, and for a part too bulky for a quick portrait."""
 
     digests: dict[str, str | None]
     sizes: dict[str, tuple[type, int]]
@@ -58,8 +58,8 @@ def portray(simulate: Any, design_code: Sequence[Any] = (), quick: bool = False)
     return Portrait({**digests, **dict.fromkeys(walk.skipped)}, walk.sizes)
 
 
-def digest_designs(designs: Any) -> tuple[str, list[Any]]:
+def digest_designs(designs: Any, fitted: bool = True) -> tuple[str, list[Any]]:
     """A digest of their data; and their functions and classes, which it holds by name alone."""
     designs = list(designs)
-    walk = Walk(OwnCode(), into_code=False)
+    walk = Walk(OwnCode(), into_code=False, fitted=fitted)
     return walk.digests([Part(REST, designs)])[REST], list(walk.definitions.values())

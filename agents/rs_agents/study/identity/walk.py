@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Set
 from functools import cached_property, partial
+from pathlib import PurePath
 from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -26,16 +27,21 @@ class Walk:
     Args:
         quick: List large arrays and containers in `skipped`, and do not read them.
         into_code: If False, list functions and classes in `definitions`, and do not read them.
+        fitted: If False, read estimators as if they had not been fitted.
 
     Attributes:
+        skipped: The parts that have no digest.
         sizes: The type, and the value or length, of each whole number and container.
     """
 
-    def __init__(self, own: OwnCode, *, quick: bool = False, into_code: bool = True):
+    def __init__(
+        self, own: OwnCode, *, quick: bool = False, into_code: bool = True, fitted: bool = True
+    ):
         self.sizes: dict[str, tuple[type, int]] = {}
         self.skipped: list[str] = []
         self.definitions: dict[int, Any] = {}
         self._own, self._quick, self._into_code = own, quick, into_code
+        self._fitted = fitted
         self._hashes: dict[str, Any] = defaultdict(hashlib.sha256)
         self._waiting: deque[Part] = deque()
         self._met: dict[Any, Any] = {}  # holds each value, so that no other takes its id
@@ -65,9 +71,12 @@ class Walk:
         """Note what the value is, and give the values in it."""
         value = part.value.item() if isinstance(part.value, np.generic) else part.value
         kind = type(value)
-        if kind in SCALARS or isinstance(part.value, np.generic):
-            if part.is_rest or self._is_new((part.name, repr(value)), None):
-                self._note(part, repr(value))
+        if not part.is_rest and contents.is_passing(part.name, value):
+            self.skipped.append(part.name)
+        elif kind in SCALARS or isinstance(part.value, np.generic | PurePath):
+            text = repr(value) if part.is_rest else contents.spelling(value)
+            if part.is_rest or self._is_new((part.name, text), None):
+                self._note(part, text)
             if kind is int:
                 self.sizes[part.name] = kind, value
         elif not part.is_rest and not self._is_new((part.name, id(value)), value):
@@ -165,6 +174,10 @@ class Walk:
     def _object(self, part: Part) -> list[Part]:
         value, kind = part.value, type(part.value)
         self._note(part, kind.__qualname__)
+        if hasattr(kind, "get_params") and hasattr(kind, "fit"):
+            settings, fit = contents.settings_and_fit(value)
+            learnt = [part.inner(f".{name}", fit[name]) for name in sorted(fit) if self._fitted]
+            return self._fields(part, settings | {"__class__": kind}) + learnt
         if isinstance(value, BuiltinMethodType):
             fields = {"name": value.__qualname__, "self": value.__self__}
         elif isinstance(value, property | cached_property):

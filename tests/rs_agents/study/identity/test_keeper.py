@@ -1,8 +1,13 @@
 import json
+import tempfile
+import time
+import uuid
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -113,6 +118,80 @@ def test_designs_that_the_simulator_changes_are_known_used_or_new(study, path, s
     assert (study(spoil, 20, designs), study(spoil, 30, fresh_designs())) == (20, 30)
     with pytest.raises(ValueError, match="differs in designs"):
         study(spoil, 40, fresh_designs((1, 3)))
+
+
+def test_designs_that_were_used_since_can_be_insisted_on_and_others_cannot(study, path):
+    study(spoil, 10, designs := fresh_designs())
+    spoil(designs[0], 1)
+    with pytest.raises(ValueError, match=r"which its runs change.*same_simulator=True"):
+        study(spoil, 20, designs)
+    assert study(spoil, 20, designs, same_simulator=True) == 20
+    path.unlink()
+    study(normal, 10, [1, 2])
+    with pytest.raises(ValueError, match="differs in designs"):
+        study(normal, 20, [2, 1], same_simulator=True)
+
+
+class Estimator:
+    def __init__(self, lambda_):
+        self.lambda_ = lambda_
+
+    def get_params(self, deep):
+        return {"lambda_": self.lambda_}
+
+    def fit(self, seed):
+        self.coef_, self._size = normal(self.lambda_, seed), 1
+        return self
+
+
+def fit(estimator, seed):
+    return estimator.fit(seed).coef_
+
+
+@pytest.mark.parametrize("tried_first", [False, True])
+def test_estimators_that_the_runs_fit_are_known_fitted_or_not(study, tried_first):
+    designs = [Estimator(1).fit(0) if tried_first else Estimator(1), Estimator(2)]
+    study(fit, 10, designs)
+    designs[0].fit(7)
+    assert (study(fit, 20, designs), study(fit, 30, [Estimator(1), Estimator(2)])) == (20, 30)
+    with pytest.raises(ValueError, match="designs"):
+        study(fit, 40, [Estimator(1), Estimator(3)])
+
+
+def test_so_is_one_in_the_simulator(study):
+    def make(estimator):
+        return lambda design, seed: design + fit(estimator, seed)
+
+    study(make(Estimator(1).fit(0)), 10)
+    assert study(make(Estimator(1)), 20) == 20
+    with pytest.raises(ValueError, match="lambda_"):
+        study(make(Estimator(4)), 30)
+
+
+def test_a_fit_that_the_runs_only_read_counts(study):
+    def predict(estimator, seed):
+        return estimator.coef_ + normal(0, seed)
+
+    study(predict, 10, [Estimator(1).fit(0), Estimator(1).fit(1)])
+    with pytest.raises(ValueError, match="differs in designs"):
+        study(predict, 20, [Estimator(1).fit(1), Estimator(1).fit(0)])
+
+
+def test_the_clock_and_temporary_folders_are_no_difference(study, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+
+    def make(file="a", static=0.25):
+        passing = [time.time(), datetime.now().replace(microsecond=1), uuid.uuid4()]
+        start, work = time.perf_counter(), tempfile.mkdtemp()
+        named = Path(work, file)
+        return lambda *run: normal(*run) + bool([passing, start, work, named, static])
+
+    study(make(), 10)
+    assert study(make(), 20) == 20
+    with pytest.raises(ValueError, match=r"simulator\.named"):
+        study(make(file="b"), 30)
+    with pytest.raises(ValueError, match=r"simulator\.static"):
+        study(make(static=time.perf_counter()), 30)
 
 
 @dataclass(frozen=True)
