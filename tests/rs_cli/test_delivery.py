@@ -56,3 +56,10 @@ def test_an_output_onto_a_journal_is_refused_before_any_work(run, flags):
     printed = run(f"{SELECT} {flags}", 2)
     assert "would overwrite" in printed or "is the journal" in printed
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_an_output_stays_where_it_was_named_when_the_simulator_changes_folder(run, tmp_path):
+    (inner := tmp_path / "inner").mkdir()
+    Path("moves.py").write_text(f"import os\ndef cost(*run): return os.chdir({str(inner)!r}) or 1")
+    run("select --designs designs.csv --function moves.py:cost --budget 6 --out o.csv")
+    assert [path.parent for path in tmp_path.rglob("o.csv")] == [tmp_path]

@@ -61,3 +61,12 @@ def test_a_function_may_use_numbas_cache_and_a_process_pool(run):
 def test_a_file_that_exits_as_it_loads_is_named(run):
     Path("script.py").write_text("raise SystemExit(0)")
     assert "exits when" in run(f"{SELECT} --function script.py:cost --budget 6", 2)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it runs a shell script")
+def test_a_program_of_your_own_counts_beside_the_script_that_it_is_given(run):
+    Path("sim").write_text("#!/bin/sh\necho 1")
+    Path("sim").chmod(0o755)
+    run(f"{SELECT} --command './sim model.py' --budget 6")
+    replace("sim", "echo 1", "echo 4")
+    assert "differs in the program" in run(f"{SELECT} --command './sim model.py' --budget 7", 2)

@@ -8,17 +8,25 @@ from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from rs_agents.study.executors import ignore_terminal
+from rs_cli.simulators import Command, Function
 from rs_train.workers import dask_executor
 
 
 def pool_for(
-    scheduler: str | None, workers: int | None, threads: bool
+    scheduler: str | None, workers: int | None, simulate: Command | Function
 ) -> AbstractContextManager[Executor | None]:
     if scheduler is not None:
         return dask_executor(scheduler)
     if workers is None or workers == 1:
         return nullcontext()
-    return ThreadPoolExecutor(workers) if threads else _processes(workers)
+    return _threads(workers, simulate) if isinstance(simulate, Command) else _processes(workers)
+
+
+@contextmanager
+def _threads(count: int, command: Command) -> Iterator[Executor]:
+    shelter = command.sheltered() if os.name == "posix" else nullcontext()
+    with ThreadPoolExecutor(count) as pool, shelter:
+        yield pool
 
 
 @contextmanager

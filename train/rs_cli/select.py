@@ -76,6 +76,7 @@ def select(
 
     options.check_output("--out", out, [".csv"], designs, replications, journal)
     options.check_output("--plot", plot, PICTURE_SUFFIXES, designs, replications, journal)
+    out, plot = (path and path.absolute() for path in (out, plot))  # a simulator may change folder
     simulating = function is not None or command is not None
     if simulating and (designs is None or budget is None or (function and command)):
         raise ValueError("give --designs, --budget, and one of --function and --command")
@@ -121,7 +122,7 @@ def select(
             same_simulator=same_simulator,
             **settings,
         )
-        pool = pool_for(scheduler, workers, threads=command is not None)
+        pool = pool_for(scheduler, workers, simulate)
         with selector, pool as executor, keeping_samples(selector):
             choice = selector.run(simulate, executor=executor, workers=workers, progress=not quiet)
             deliver(choice.table(), (out, choice.save), (plot, choice.plot))

@@ -7,9 +7,12 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
 from types import ModuleType
@@ -95,13 +98,16 @@ class Command(StandIn):
         self.files = list(dict.fromkeys(Path(p) for p in pieces if os.path.isfile(p)))
         # Read once, so that an edit during a study is not taken for the program's own doing.
         self._code = self._read_code(Path(program))
+        self._groups: set[int] | None = None  # of the programs running, while it is `sheltered`
 
     def _read_code(self, program: Path) -> dict[str, Any]:
         scripts = [file for file in self.files if _SCRIPT.fullmatch(file.suffix)]
         modules = [word for flag, word in pairwise(self.words) if flag == "-m"]
         found = imported_sources([*modules, *(f"{name}.__main__" for name in modules)], [Path()])
         code: dict[Path, Any] = {}
-        for script in scripts or ([] if found else [program]):
+        # An interpreter does not count, and is found on the PATH or in a virtual environment.
+        is_local = not program.is_absolute() and not program.name.startswith("python")
+        for script in scripts + [program] * (is_local or not (scripts or found)):
             if script.suffix == ".py":
                 code[script], imports = read_script(script)
                 found |= imported_sources(imports, [script.parent])
@@ -119,6 +125,17 @@ class Command(StandIn):
         data = {f"the file {file}": _digest(file) for file in self._data if file.is_file()}
         return {"the command": shlex.join(self.words), **self._code, **data}
 
+    @contextmanager
+    def sheltered(self) -> Iterator[None]:
+        """Keep the terminal's Ctrl-C from the programs, and end those that outlast the study."""
+        self._groups = set()
+        try:
+            yield
+        finally:
+            for group in list(self._groups):
+                with suppress(ProcessLookupError):
+                    os.killpg(group, signal.SIGTERM)
+
     @staticmethod
     def _fields(design: Any, seed: int) -> dict[str, str]:
         if not isinstance(design, dict):
@@ -134,20 +151,32 @@ class Command(StandIn):
             words = [_PLACEHOLDER.sub(lambda m: fields.get(m[1], m[0]), word) for word in words]
         else:
             words += fields.values()
-        done = subprocess.run(
-            [program, *words],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-        )
-        if done.returncode:
-            raise RuntimeError(f"exit status {done.returncode}: {done.stderr.strip()[-500:]}")
-        last_line = done.stdout.strip().rpartition("\n")[2]
+        last_line = self._output([program, *words]).strip().rpartition("\n")[2]
         try:
             return float(last_line)
         except ValueError:
             return last_line[:200]  # reported with the design and the seed
+
+    def _output(self, arguments: list[str]) -> str:
+        groups = set() if self._groups is None else self._groups
+        with subprocess.Popen(
+            arguments,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            errors="replace",
+            start_new_session=self._groups is not None,
+        ) as process:
+            groups.add(process.pid)
+            try:
+                output, errors = process.communicate()
+            finally:
+                groups.remove(process.pid)
+                process.kill()  # if a signal cut the wait short
+        if process.returncode:
+            raise RuntimeError(f"exit status {process.returncode}: {errors.strip()[-500:]}")
+        return output
 
 
 def _digest(file: Path) -> str:

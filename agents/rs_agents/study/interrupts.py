@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -47,15 +47,7 @@ class Interrupts:
 
     @contextmanager
     def installed(self) -> Iterator[None]:
-        """Leaves alone a signal that the program handles or ignores, as under nohup."""
-        before = {
-            number: handler
-            for number in (*TERMINAL_SIGNALS, signal.SIGTERM)
-            if (handler := signal.getsignal(number)) in (signal.default_int_handler, signal.SIG_DFL)
-            and threading.current_thread() is threading.main_thread()
-        }
-        for number in before:
-            signal.signal(number, self._handle)
+        before = _take_over([*TERMINAL_SIGNALS, signal.SIGTERM], self._handle)
         try:
             yield
         except Exception:
@@ -66,6 +58,31 @@ class Interrupts:
             for number, handler in before.items():
                 signal.signal(number, handler)
         self.raise_held()
+
+
+@contextmanager
+def worker_finishing() -> Iterator[None]:
+    """A pool's workers get the terminal's signals too. Only a second Ctrl-C may end their runs."""
+
+    def note(number: int, frame: Any) -> None:
+        if number == signal.SIGINT:
+            signal.signal(number, before[number])
+
+    before = _take_over(TERMINAL_SIGNALS, note)
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _take_over(numbers: Iterable[int], handler: Callable[[int, Any], None]) -> dict[int, Any]:
+    """The handlers that it replaces. It leaves alone a signal that the program handles or ignores,
+    as under nohup."""
+    usual = signal.default_int_handler, signal.SIG_DFL
+    if threading.current_thread() is not threading.main_thread():
+        return {}
+    return {n: signal.signal(n, handler) for n in numbers if signal.getsignal(n) in usual}
 
 
 def _let_a_pool_end_its_worker() -> None:

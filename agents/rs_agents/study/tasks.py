@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from rs_agents.study.identity.portrait import portray
+from rs_agents.study.interrupts import worker_finishing
 from rs_gym import SimulatorError
 from rs_gym._support import checks
 from rs_gym.worlds.simulator import checked_output, run_simulator
@@ -58,10 +59,11 @@ class Task:
     def run(self) -> Outcome:
         outcome = Outcome.awaiting(len(self.designs))
         try:
-            before = portray(self.simulate, quick=True) if self.watch else None
-            self.fill(outcome)
-            if before is not None:
-                outcome.grown = portray(self.simulate, quick=True).grown_since(before)
+            with worker_finishing():
+                before = portray(self.simulate, quick=True) if self.watch else None
+                self.fill(outcome)
+                if before is not None:
+                    outcome.grown = portray(self.simulate, quick=True).grown_since(before)
         except BaseException as error:
             outcome.error = error
         return outcome
