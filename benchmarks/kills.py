@@ -53,7 +53,7 @@ def saved_runs(folder):
 
 
 def returned_runs(folder):
-    rows = map(str.split, (folder / "log").read_text().splitlines())
+    rows = map(str.split, (folder / "log").read_text().split("\n")[:-1])
     return [((int(design), int(seed)), float(when)) for design, seed, when in rows]
 
 
@@ -88,7 +88,11 @@ def trial(on_dask, n_kills, n_signals, seed):
         for number in signals:
             before, n_returned = saved_runs(folder), len(returned_runs(folder))
             process = start(10**6)
-            time.sleep(rng.uniform(0, 0.5))
+            is_starting = rng.random() < 0.1  # the rest wait for runs, however slow the machine
+            while not is_starting and len(returned_runs(folder)) == n_returned:
+                assert process.is_alive()
+                time.sleep(0.005)
+            time.sleep(rng.uniform(0, 0.05 if is_starting else 0.4))
             os.kill(process.pid, number)
             killed_at = time.time()
             process.join()
@@ -97,6 +101,7 @@ def trial(on_dask, n_kills, n_signals, seed):
                 os.killpg(process.pid, signal.SIGKILL)
             after, returned = saved_runs(folder), returned_runs(folder)[n_returned:]
             unsaved = [when for run, when in returned if run not in set(after)]
+            counts["stops among runs"] += bool(returned)
             counts["saved runs lost"] += len(set(before) - set(after))
             counts["saved runs repeated"] += sum(run in set(before) for run, _ in returned)
             if number == signal.SIGKILL:
@@ -111,8 +116,10 @@ def trial(on_dask, n_kills, n_signals, seed):
 if __name__ == "__main__":
     from publishing import SEED, publish
 
+    os.chdir(Path(__file__).parent)  # where the fork server looks for what it preloads
     titles = {
         "runs": "runs in the study",
+        "stops among runs": "of the 130 stops, those that came after a run had returned",
         "saved runs lost": "saved runs that were lost",
         "saved runs repeated": "saved runs that were made again",
         "unsaved after a signal": "runs lost to 30 of SIGINT, SIGTERM and SIGHUP",
