@@ -123,8 +123,7 @@ class Study:
 
     def observe(self, grown: Sequence[str]) -> None:
         """Note what the simulator's first runs changed in it, in case a kill comes next."""
-        self._identity.mark_as_state(grown)
-        self._identity.observe()
+        self._identity.observe(grown)
         self._update_header()
 
     def end_runs(self) -> None:

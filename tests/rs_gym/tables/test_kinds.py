@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
 
+from helpers import STORED
+from rs_gym import read_table
+
 RNG = np.random.default_rng(0)
 A, B = RNG.normal([[5], [6]], 1, (2, 24)).round(2)
 
@@ -60,3 +63,8 @@ def test_a_column_on_another_scale_gets_a_warning_unless_it_is_named_as_a_design
 def test_counts_headed_trial_may_be_a_design(read):
     with pytest.raises(ValueError, match="'Trial' may be a design or number the rows"):
         read({"Trial": [9, 8, 9, 10, 7, 9], "Control": [5, 6, 4, 5, 5, 7]})
+
+
+def test_a_thousands_point_is_an_error_and_not_another_scale():
+    with pytest.raises(ValueError, match="decimals or thousands"):
+        read_table(STORED / "tables" / "thousands_dots.csv")

@@ -133,19 +133,20 @@ class Identity:
         assert self._stored is not None
         path, stored = self._stored
         if differences is None and not self._is_named:  # it has only a name to go by
-            name = simulate.spec if isinstance(simulate, StandIn) else None
-            name = name or version1.simulator_name(simulate)
+            is_stand_in = isinstance(simulate, StandIn)
+            name = simulate.spec if is_stand_in else version1.simulator_name(simulate)
             if stored.simulator not in ("", name):
                 differences = [_both("name", stored.simulator, name)]
         if differences:
             raise _another_simulator(path, differences)
 
-    def observe(self) -> None:
-        """After runs are made: see what they changed in the simulator."""
+    def observe(self, grown: Sequence[str] = ()) -> None:
+        """After runs are made: see what they changed in the simulator. `grown` is what they
+        changed in a worker's copy."""
         assert self._running is not None
         simulate, before = self._running
         portrait = self._portray(simulate, quick=False)
-        self.mark_as_state(portrait.grown_since(before))
+        self._profiles[-1].mark_as_state([*grown, *portrait.grown_since(before)])
         self._profiles[-1].learn(portrait)
 
     def finish(self) -> None:
@@ -161,9 +162,6 @@ class Identity:
                 (digest := digest_designs(self._designs, fitted=False)[0]) not in known
             ):
                 self._changed_designs = [*self._changed_designs[1 - _MOST_KEPT :], digest]
-
-    def mark_as_state(self, names: Sequence[str]) -> None:
-        self._profiles[-1].mark_as_state(names)
 
 
 def _are_frozen(designs: Sequence[Any]) -> bool:

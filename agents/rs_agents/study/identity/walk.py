@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from rs_agents.study.identity import contents
+from rs_agents.study.identity import contents, passing
 from rs_agents.study.identity.contents import FEW, MAPPINGS, SCALARS, SEQUENCES
 from rs_agents.study.identity.reach import Call, Part, closure_of, reached_by
 from rs_agents.study.identity.sources import OwnCode
@@ -71,10 +71,10 @@ class Walk:
         """Note what the value is, and give the values in it."""
         value = part.value.item() if isinstance(part.value, np.generic) else part.value
         kind = type(value)
-        if not part.is_rest and contents.is_passing(part.name, value):
+        if not part.is_rest and passing.is_stamp(part.name, value):
             self.skipped.append(part.name)
         elif kind in SCALARS or isinstance(part.value, np.generic | PurePath):
-            text = repr(value) if part.is_rest else contents.spelling(value)
+            text = repr(value) if part.is_rest else passing.spelling(value)
             if part.is_rest or self._is_new((part.name, text), None):
                 self._note(part, text)
             if kind is int:
@@ -85,7 +85,7 @@ class Walk:
             yield from self._definition(part)
         elif isinstance(value, Call | MethodType | partial):
             yield from self._call(part)
-        elif contents.is_machinery(value) or id(value) in part.holders:
+        elif passing.is_machinery(value) or id(value) in part.holders:
             self._note(part, kind.__qualname__)
         elif part.is_rest and self._ends_here(part):
             return

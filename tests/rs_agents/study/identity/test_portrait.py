@@ -13,7 +13,7 @@ from rs_agents.study.identity.portrait import digest_designs, portray
 
 IMPORTS = """
 import argparse, collections, dataclasses, datetime, decimal, enum, functools, logging, pathlib
-import random, re, threading, numba, numpy as np, pydantic, scipy.stats
+import random, re, threading, numba, numpy as np, pandas as pd, pydantic, scipy.stats
 """
 MODELS = {
     "constant": "f = lambda d, s: d * T",
@@ -85,6 +85,8 @@ VALUES = {
     "array": "np.r_[np.zeros(10**5), T, np.zeros(10**5)]",
     "array of objects": "np.array([{'a', 'b'}, T], dtype=object)",
     "dates": "np.array([T], 'datetime64[D]')",
+    "data frame": "pd.DataFrame({'day': ['a', 'b'], 'rate': [0.5, T]})",
+    "series' index": "pd.Series([0.5], [T])",
     "long list": "[0.5] * 5000 + [T]",
     "range": "range(T * 10**6)",
     "default dict": "collections.defaultdict(lambda: 0, a=T)",
