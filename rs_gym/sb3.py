@@ -26,7 +26,7 @@ class RankSelectionVecEnv(Adapter, VecEnv):
     def __init__(
         self,
         n_envs: int,
-        scenario: str | Scenario = "high",
+        scenario: str | Scenario | None = None,
         *,
         reward: str = "correct",
         render_mode: str | None = None,

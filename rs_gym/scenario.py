@@ -38,6 +38,7 @@ SCENARIOS: dict[str, tuple[int, int, int, Any, Any]] = {
     "large-noisy": (10_000, 120_000, 0, 1.0, 9.0),
 }
 _PROBLEM_FIELDS = tuple(field.name for field in fields(Problem))
+_PRIOR_FIELDS = {"prior_mean", "prior_var"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +103,7 @@ class Scenario:
 
 
 def make_scenario(
-    scenario: str | Scenario = "high",
+    scenario: str | Scenario | None = None,
     *,
     minimize: bool = False,
     true_means: ArrayLike | None = None,
@@ -115,9 +116,11 @@ def make_scenario(
     """A named scenario, with changes. Arguments use the user's sign.
 
     Args:
-        scenario: A name in `SCENARIOS`. A `Scenario` is returned as it is, and takes no changes.
+        scenario: A name in `SCENARIOS`, by default `"high"`. A `Scenario` is returned as it is, and
+            takes no changes.
         minimize: Smaller is better.
         true_means: Fixed means in place of means drawn each episode; or a simulator's means.
+            Unless a scenario or a prior is named, the prior is then flat.
         replications: A table (rows are replications, columns designs), or a CSV or xlsx file.
         simulator: `simulator(design, seed) -> float`, with the design's index and an integer seed.
         true_prior_var: The variance that means are drawn with. By default a finite `prior_var`,
@@ -139,7 +142,7 @@ def make_scenario(
         if given or overrides or minimize:
             raise ValueError("a Scenario takes no other arguments: pass them to make_scenario")
         return scenario
-    name = checks.one_of("scenario", scenario, SCENARIOS)
+    name = "high" if scenario is None else checks.one_of("scenario", scenario, SCENARIOS)
     for argument in overrides:
         checks.one_of("an argument", argument, (*_PROBLEM_FIELDS, "minimize", *hidden))
     _check_one_world(given)
@@ -152,6 +155,14 @@ def make_scenario(
     defaults: dict[str, Any] = {"n0": n0, "prior_var": prior_var, "noise_var": noise_var}
     if table is not None or simulator is not None:
         defaults = {"n0": 2, "prior_var": np.inf, "noise_var": None}
+    elif true_means is not None and scenario is None and not overrides.keys() & _PRIOR_FIELDS:
+        # A prior around 0 would pull the least sampled furthest, and so reverse a ranking.
+        defaults["prior_var"] = np.inf
+        if overrides.get("n0") == 0:
+            raise ValueError(
+                "with true_means the prior is flat by default, which needs n0 of at least 1: "
+                "raise n0, or give prior_mean and prior_var"
+            )
     problem = Problem(**{"n_alternatives": n, "budget": budget, **defaults, **overrides})
     if minimize:
         problem = replace(problem, prior_mean=0.0 - problem.arrays["prior_mean"])

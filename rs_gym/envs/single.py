@@ -39,7 +39,7 @@ class RankSelectionEnv(Adapter, gymnasium.Env[Floats, Any]):
 
     def __init__(
         self,
-        scenario: str | Scenario = "high",
+        scenario: str | Scenario | None = None,
         *,
         reward: str = "correct",
         render_mode: str | None = None,

@@ -31,7 +31,7 @@ class RankSelectionVectorEnv(Adapter, VectorEnv[Floats, Any, Any]):
     def __init__(
         self,
         num_envs: int = 1,
-        scenario: str | Scenario = "high",
+        scenario: str | Scenario | None = None,
         *,
         reward: str = "correct",
         render_mode: str | None = None,

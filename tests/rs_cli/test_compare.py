@@ -17,3 +17,8 @@ def test_compare(run):
 
 def test_compare_takes_procedures_for_many_alternatives(run):
     assert "dcr:alpharank" in run("compare -n 301 --n0 0 --budget 600 --episodes 2")
+
+
+def test_fixed_means_get_a_flat_prior(run):
+    run("compare --true-means 100,101,102 --agents kg --episodes 5 --out r.json")
+    assert json.loads(Path("r.json").read_text())["problem"]["prior_var"] is None

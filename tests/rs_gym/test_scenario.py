@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from helpers import finish, make, normal
+from helpers import finish, make, make_vec, normal
+from rs_gym import make_scenario
+from rs_gym.sb3 import make_vec_env
 
 
 def test_minimize_keeps_the_users_sign_and_labels_are_shuffled():
@@ -12,6 +14,33 @@ def test_minimize_keeps_the_users_sign_and_labels_are_shuffled():
         assert (info["designs"][info["selected"]], info["true_means"].min()) == (1, 10)
         winners.add(info["selected"])
     assert winners == {0, 1, 2}
+
+
+def test_fixed_means_far_from_zero_keep_their_ranking():
+    env = make(true_means=[100, 110, 120])
+    designs = set()
+    for seed in range(10):
+        env.reset(seed=seed)
+        for _ in range(env.unwrapped.problem.steps):
+            info = env.step(0)[4]  # under N(0, 1), whatever is sampled most would win
+        designs.add(info["designs"][info["selected"]])
+    assert designs == {2}
+
+
+@pytest.mark.parametrize("build", [make_scenario, make, make_vec, make_vec_env])
+@pytest.mark.parametrize(
+    ("named", "prior_var"),
+    [
+        ({}, np.inf),
+        ({"minimize": True, "noise_var": 4, "budget": 30}, np.inf),
+        ({"scenario": "high"}, 1),
+        ({"prior_var": 9}, 9),
+        ({"prior_mean": 101}, 1),
+    ],
+)
+def test_fixed_means_have_a_flat_prior_unless_one_is_named(build, named, prior_var):
+    built = build(true_means=[100, 101, 102], **named)
+    assert getattr(built, "unwrapped", built).problem.prior_var == prior_var
 
 
 @pytest.mark.parametrize(
@@ -25,6 +54,7 @@ def test_minimize_keeps_the_users_sign_and_labels_are_shuffled():
         ({"n_alternatives": 10**9}, "n_alternatives must be a whole number"),
         ({"noise_var": None, "n0": 1}, "n0 must be at least 2"),
         ({"prior_var": np.inf, "n0": 0}, "n0 must be at least 1"),
+        ({"true_means": [1, 2], "n0": 0}, "with true_means the prior is flat"),
         ({"reward": "best"}, "reward must be one of"),
         ({"budjet": 5}, "must be one of .*budget"),
         ({"simulator": normal, "n_alternatives": 3}, "needs the simulator's true_means"),

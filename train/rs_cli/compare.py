@@ -19,7 +19,9 @@ _READ_BY_PROCEDURES = 50
 @with_scenario()
 def compare(
     arguments: dict[str, Any],
-    scenario: Annotated[str, Option(help="A name from `rs-gym scenarios`.")] = "high",
+    scenario: Annotated[
+        str | None, Option(help="A name from `rs-gym scenarios`. [default: high]")
+    ] = None,
     replications: Annotated[
         Path | None, Option(help="A CSV or xlsx table to draw samples from.")
     ] = None,

@@ -26,7 +26,9 @@ def play(
 
     if scenario is None:
         n = arguments.get("n_alternatives") or len(arguments.get("true_means", ())) or 5
-        arguments = {"scenario": "tight", "n_alternatives": n, "budget": 5 * n} | arguments
+        # Fixed means do not come from tight's prior, so they keep make_scenario's flat one.
+        game = {"n0": 1} if "true_means" in arguments else {"scenario": "tight"}
+        arguments = {**game, "n_alternatives": n, "budget": 5 * n} | arguments
     env = RankSelectionEnv(render_mode="ansi", **arguments)
     policies = {spec: as_policy(spec, env.problem) for spec in split_specs(agents)}
     seed = secrets.randbelow(100_000) if seed is None else seed
