@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 from sim_tools.ovs.fixed_budget import OCBA
 
+from rs_gym._support.randomness import numbers_for_testing
 from rs_gym.goals import THE_BEST
 
 
@@ -32,8 +33,8 @@ def ocba_costs(scenario, episodes, seed):
     n, budget = scenario.problem.n_alternatives, scenario.problem.budget
     everything = np.tile(np.arange(n), budget - 5 * (n - 1))[:, None]
     costs = np.empty(episodes)
-    for episode in range(episodes):
-        instances = scenario.instances(np.array([seed], np.uint64), np.array([episode]))
+    for episode, number in enumerate(numbers_for_testing(range(episodes))):
+        instances = scenario.instances(np.array([seed], np.uint64), np.array([number]))
         outputs = scenario.sign * scenario.world.draw(instances, everything).reshape(-1, n)
         with warnings.catch_warnings(action="ignore"):
             selected = ocba_solver(outputs, budget, minimize=scenario.minimize).solve()

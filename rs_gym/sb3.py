@@ -1,6 +1,7 @@
 """`RankSelection-v0` as a native Stable-Baselines3 `VecEnv`. Importing this imports torch."""
 
 import time
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -9,7 +10,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from rs_gym._support import Floats, checks
+from rs_gym._support import Floats, checks, randomness
 from rs_gym.envs.adapter import Adapter
 from rs_gym.envs.copies import split_info
 from rs_gym.scenario import Scenario
@@ -40,6 +41,15 @@ class RankSelectionVecEnv(Adapter, VecEnv):
         VecEnv.__init__(self, self.num_envs, self._copies.observation_space(), action_space)
         self._returns = np.zeros(self.num_envs)
         self._created = time.time()
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        """Seed the copies from the next reset, as an algorithm does with its own `seed`.
+
+        SB3 would give copy i `seed + i`, so that runs with neighbouring seeds shared all but one.
+        """
+        first = checks.seed(super().seed()[0] if seed is None else seed)
+        self._seeds = [first + i * randomness.SEED_STRIDE for i in range(self.num_envs)]
+        return self._seeds
 
     def reset(self) -> Floats:
         self._copies.seed(self._seeds)
@@ -119,8 +129,9 @@ class RankSelectionVecEnv(Adapter, VecEnv):
 
 
 def make_vec_env(n_envs: int = 1, seed: int | None = None, **arguments: Any) -> RankSelectionVecEnv:
-    """`n_envs` copies, with the arguments of `gym.make`. Copy i has seed `seed + i`."""
+    """`n_envs` copies, with the arguments of `gym.make`. Copy i has seed `seed + i`, as in
+    `gym.make_vec`. For independent runs, give the seed to the algorithm: it replaces this one."""
     env = RankSelectionVecEnv(n_envs, **arguments)
     if seed is not None:
-        env.seed(checks.seed(seed))
+        VecEnv.seed(env, checks.seed(seed))
     return env

@@ -7,6 +7,7 @@ agent, `python tests/test_pinned.py NAME...` records those cases again.
 import json
 import sys
 from functools import partial
+from unittest.mock import patch
 
 import gymnasium as gym
 import numpy as np
@@ -15,6 +16,7 @@ import pytest
 from helpers import STORED, normal
 from rs_agents import select_best
 from rs_gym import SCENARIOS, make_scenario
+from rs_gym._support import randomness
 from rs_gym.sb3 import make_vec_env
 from rs_train import evaluate
 
@@ -53,7 +55,9 @@ def staggered():
 
 
 def decisions(spec, delta=0.0, **scenario):
-    result = evaluate(spec, make_scenario(**scenario), 8, seed=5, delta=delta)
+    """On the environment's episodes, which are the pinned ones."""
+    with patch.object(randomness, "FIRST_TEST_EPISODE", 0):
+        result = evaluate(spec, make_scenario(**scenario), 8, seed=5, delta=delta)
     return [*result.scores, *result.costs, *result.shares]
 
 
@@ -64,6 +68,7 @@ def selection(agent):
 
 CASES = {f"episodes: {name}": partial(episodes, world) for name, world in WORLDS.items()}
 CASES["episodes: staggered"] = staggered
+CASES["episodes: evaluation"] = lambda: [*evaluate("ea", "tight", 8, seed=5).scores]
 for spec in SPECS:
     CASES[f"known noise: {spec}"] = partial(decisions, spec, scenario="tight")
     CASES[f"table: {spec}"] = partial(decisions, spec, 0.1, replications=TABLE, budget=40)

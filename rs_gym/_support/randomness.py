@@ -16,6 +16,11 @@ from rs_gym._support.vectormath import log
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _NOISE = 0
 
+# Environments and training number a seed's episodes from 0, so they never reach an evaluation's.
+FIRST_TEST_EPISODE = 2**62
+# Between the seeds of a learner's copies. SB3's own seeds are below it, so no two runs share one.
+SEED_STRIDE = 2**32
+
 
 class Purpose(IntEnum):
     """Separate parts of an episode's stream. The sample noise has part 0."""
@@ -52,6 +57,11 @@ def _normal(bits: np.uint64) -> float:
     q = angle * angle
     high = 1 / 362880 - q * (1 / 39916800 - q * (1 / 6227020800))
     return radius * angle * (1 - q * (1 / 6 - q * (1 / 120 - q * (1 / 5040 - q * high))))
+
+
+def numbers_for_testing(episodes: range) -> range:
+    """The episode numbers that an evaluation plays as these."""
+    return range(FIRST_TEST_EPISODE + episodes.start, FIRST_TEST_EPISODE + episodes.stop)
 
 
 @kernel

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from hypothesis import given
+from stable_baselines3 import PPO
 
 from helpers import make, make_vec, scenarios
 from rs_gym.sb3 import make_vec_env
@@ -33,3 +34,20 @@ def test_staggered_copies_end_in_turn_and_then_play_whole_episodes():
     for _ in range(50):
         ends += [info["episode"]["l"] for info in env.step(np.zeros(4, int))[3] if info]
     assert ends == [10, 20, 30, 40, 40]
+
+
+def test_learners_with_neighbouring_seeds_share_no_episode():
+    def first_episodes(seed):
+        env = PPO("MlpPolicy", make_vec_env(512), n_steps=2, seed=seed).env
+        return {*env.reset()[:, 0], *env.reset()[:, 0]}
+
+    runs = [first_episodes(seed) for seed in (101, 102, 103)]
+    assert len(set.union(*runs)) == 3 * 2 * 512
+    assert first_episodes(101) == runs[0]
+
+
+@pytest.mark.parametrize("seed", [5, None])
+def test_seed_returns_the_seeds_that_the_copies_play(seed):
+    env = make_vec_env(3)
+    singles = [make().reset(seed=each)[0] for each in env.seed(seed)]
+    np.testing.assert_equal(env.reset(), singles)

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from helpers import Greedy
+from helpers import Greedy, make, make_vec
 from rs_gym import make_scenario
+from rs_gym.sb3 import make_vec_env
 from rs_train import evaluate
 
 
@@ -30,3 +31,23 @@ def test_an_agent_that_breaks_the_rules_is_named():
 
     with pytest.raises(ValueError, match="the actions of Broken must be integers from 0 to 9"):
         evaluate(Broken(make_scenario().problem), episodes=5)
+
+
+@pytest.mark.parametrize("seed", [0, 7])
+def test_no_environment_plays_an_evaluations_episodes(seed):
+    tested = set()
+
+    class Watching(Greedy):
+        def act(self, belief):
+            if belief.remaining[0] == self.problem.steps:
+                tested.update(belief.sample_mean[:, 0])
+            return super().act(belief)
+
+    evaluate(Watching(make_scenario().problem), episodes=100, seed=seed)
+    single, vector, sb3 = make(), make_vec(16), make_vec_env(16)
+    single.reset(seed=seed), sb3.seed(seed)
+    trained = {*vector.reset(seed=0)[0][:, 0]}
+    for _ in range(100):
+        trained |= {single.reset()[0][0], *vector.reset()[0][:, 0], *sb3.reset()[:, 0]}
+    assert len(tested) == 100
+    assert not tested & trained

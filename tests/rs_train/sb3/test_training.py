@@ -4,6 +4,7 @@ import pytest
 from rs_agents.sb3.policy import ALGORITHMS, algorithm_class
 from rs_cli.train import SB3_ALGORITHMS
 from rs_gym import make_scenario
+from rs_gym.envs.copies import Copies
 from rs_train import compare, evaluate
 from rs_train.sb3.recipe import SB3Recipe
 from rs_train.sb3.training import train_sb3
@@ -37,3 +38,19 @@ def test_sb3_training_resumes_and_takes_the_family(tmp_path):
         train_sb3(SHORT_PPO, tmp_path / "m.zip")
     history = train_sb3(recipe, tmp_path / "m.zip").rs_training["history"]
     assert [entry["steps"] for entry in history] == list(range(128, 1025, 128))
+
+
+def test_no_run_or_resumed_run_meets_anothers_episodes(tmp_path, monkeypatch):
+    keys, begin = [], Copies._begin
+
+    def noted(copies, rows):
+        episodes = begin(copies, rows)
+        keys.extend(episodes.instances.keys)
+        return episodes
+
+    monkeypatch.setattr(Copies, "_begin", noted)
+    with pytest.raises(Stop):
+        train_sb3(SHORT_PPO, tmp_path / "0.zip", on_round=stop_after(1))
+    for seed in (0, 1, 128):  # the first goes on from step 128
+        train_sb3(SHORT_PPO.model_copy(update={"seed": seed}), tmp_path / f"{seed}.zip")
+    assert len(set(keys)) == len(keys) > 500

@@ -79,6 +79,7 @@ def compare(
 
     Args:
         agents: Specs or agents; a mapping gives them names.
+        seed: Picks the episodes. No environment or training plays them, whatever its seed.
         budgets: Other budgets at which to measure PCS, or a number of evenly spaced ones up to the
             scenario's. An agent that plans for its budget is run again for each.
         target_pcs: Also find the budget at which each agent reaches this PCS, trying up to eight

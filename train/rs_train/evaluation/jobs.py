@@ -8,7 +8,7 @@ import numpy as np
 
 from rs_agents.procedure import PolicyProcedure, Procedure
 from rs_gym import Scenario
-from rs_gym._support import Floats
+from rs_gym._support import Floats, randomness
 from rs_gym.episodes import Episodes
 from rs_gym.goals import Goal
 from rs_gym.stopping import Budget
@@ -58,7 +58,8 @@ def play(job: Job) -> list[Played]:
         len(job.episodes), job.goal, np.random.default_rng([job.seed, job.episodes.start])
     )
     prior = procedure.prior(scenario.problem, len(job.episodes))
-    episodes = Episodes.begin(scenario, job.seed, job.episodes, job.goal, procedure.tell, prior)
+    numbers = randomness.numbers_for_testing(job.episodes)
+    episodes = Episodes.begin(scenario, job.seed, numbers, job.goal, procedure.tell, prior)
     belief, outcomes = episodes.belief, []
     seconds, first, asks = 0.0, 0.0, 0
     one_at_a_time = isinstance(procedure, PolicyProcedure)

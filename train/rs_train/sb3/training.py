@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
@@ -15,6 +16,7 @@ from stable_baselines3.common.utils import ConstantSchedule
 from rs_agents.output import progress_bar
 from rs_agents.sb3.policy import SB3Policy, load_sb3_model
 from rs_agents.wrappers import core_of
+from rs_gym._support.randomness import SEED_STRIDE
 from rs_gym.atomic import PathLike, write_atomically
 from rs_train.evaluation.held_out import HeldOut
 from rs_train.resuming import as_stored, check_same_recipe, claimed
@@ -68,7 +70,7 @@ def _train(
         if stored.get("version", 0) > _FORMAT_VERSION:
             raise ValueError(f"{checkpoint} is from a later release: upgrade rs-gym")
         check_same_recipe(checkpoint, stored.get("recipe"), settings)
-        model.set_random_seed(recipe.seed + model.num_timesteps % 2**31)  # new episodes
+        _seed_afresh(model, recipe.seed)
     else:
         model = recipe.make_model(env, device)
         model.rs_training = {"version": _FORMAT_VERSION, "recipe": settings, "history": []}
@@ -94,6 +96,13 @@ def _train(
     _save(kept, out)
     checkpoint.unlink()
     return kept
+
+
+def _seed_afresh(model: Any, seed: int) -> None:
+    """Give a resumed run episodes that neither it nor a run with another seed has played."""
+    model.set_random_seed(int(np.random.default_rng([seed, model.num_timesteps]).integers(2**32)))
+    # Each copy has taken a step since the last start, so these lie beyond all earlier copies.
+    model.env.seed(seed + model.num_timesteps * SEED_STRIDE)
 
 
 def _save(model: Any, *paths: Path) -> None:
