@@ -97,8 +97,7 @@ class Family:
 
 def family_for_environment(n_alternatives: int = 10, **changes: Any) -> Family:
     """`scenario="family"`. N and whether the noise is known fix the spaces, so they do not vary."""
-    for name in changes:
-        checks.one_of("an argument of the family", name, [field.name for field in fields(Family)])
+    checks.keywords("the family", changes, [field.name for field in fields(Family)])
     if changes.get("unknown_noise", 0) not in (0, 1):
         raise ValueError("in an environment, unknown_noise must be 0 (never) or 1 (always)")
     n = checks.whole_number("n_alternatives", n_alternatives, 2, MAX_ALTERNATIVES)

@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from rs_gym._support import Floats, checks, randomness
-from rs_gym.envs.adapter import Adapter
+from rs_gym.envs.adapter import Adapter, check_options
 from rs_gym.envs.copies import split_info
 from rs_gym.scenario import Scenario
 
@@ -31,12 +31,16 @@ class RankSelectionVecEnv(Adapter, VecEnv):
         *,
         reward: str = "correct",
         render_mode: str | None = None,
+        dtype: Any = np.float64,
+        max_episode_steps: int | None = None,
         stagger: bool = False,
         **arguments: Any,
     ):
         self._stagger = checks.flag("stagger", stagger)
         self.num_envs = checks.whole_number("n_envs", n_envs, 1)
-        self._build(self.num_envs, reward, render_mode, scenario, **arguments)
+        self._build(
+            self.num_envs, reward, render_mode, dtype, max_episode_steps, scenario, arguments
+        )
         action_space = gymnasium.spaces.Discrete(self.n_alternatives)
         VecEnv.__init__(self, self.num_envs, self._copies.observation_space(), action_space)
         self._returns = np.zeros(self.num_envs)
@@ -52,44 +56,52 @@ class RankSelectionVecEnv(Adapter, VecEnv):
         return self._seeds
 
     def reset(self) -> Floats:
+        given = self._options
+        self._reset_options()
+        for options in given:
+            check_options(options)
         self._copies.seed(self._seeds)
         self._reset_seeds()
-        self._reset_options()
         self._copies.reset()
         if self._stagger:
             self._copies.stagger()
         self._returns[:] = 0
-        self._lengths = self.belief.remaining.astype(int)
-        return self.belief.observations()
+        return self._copies.observations()
 
     def step_async(self, actions: np.ndarray) -> None:
         n = self.n_alternatives
         self._actions = checks.actions("actions", actions, self.num_envs, n)[None]
 
     def step_wait(self) -> VecEnvStepReturn:
-        outcome = self._copies.step(self._actions)
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        copies, n_envs = self._copies, self.num_envs
+        outcome = copies.step(self._actions)
+        infos: list[dict[str, Any]] = [{} for _ in range(n_envs)]
         if outcome is None:
-            dones = np.zeros(self.num_envs, dtype=bool)
-            return self.belief.observations(), dones.astype(np.float32), dones, infos
-        rewards, dones, ended_info = outcome
+            dones = np.zeros(n_envs, dtype=bool)
+            return copies.observations(), dones.astype(np.float32), dones, infos
+        rewards, terminated, _, ended_info, ended = outcome
         self._returns += rewards
-        if ended_info:
-            last = np.ascontiguousarray(self.ended_belief.observations())
-            elapsed = round(time.time() - self._created, 6)
-            for index, total, length, info in zip(
-                np.flatnonzero(dones).tolist(),
-                self._returns[dones].tolist(),
-                self._lengths[dones].tolist(),
-                split_info({**ended_info, "terminal_observation": last}),
-                strict=True,
-            ):
-                info["episode"] = {"r": total, "l": length, "t": elapsed}
-                info["TimeLimit.truncated"] = False
-                infos[index] = info
-            self._copies.reset(dones)
-            self._returns[dones], self._lengths[dones] = 0, self.belief.remaining[dones]
-        return self.belief.observations(), rewards.astype(np.float32), dones, infos
+        if ended is None:
+            return copies.observations(), rewards.astype(np.float32), terminated, infos
+        rows = np.flatnonzero(terminated).tolist()
+        for index, info in zip(rows, split_info(ended_info), strict=True):
+            infos[index] = info
+        elapsed = round(time.time() - self._created, 6)
+        for index, total, length, cut_short, last in zip(
+            np.flatnonzero(ended).tolist(),
+            self._returns[ended].tolist(),
+            copies.steps_taken[ended].astype(int).tolist(),
+            (~terminated[ended]).tolist(),
+            np.ascontiguousarray(self.ended_belief.observations(), copies.dtype),
+            strict=True,
+        ):
+            info = infos[index]
+            info["terminal_observation"] = last
+            info["episode"] = {"r": total, "l": length, "t": elapsed}
+            info["TimeLimit.truncated"] = cut_short
+        copies.reset(ended)
+        self._returns[ended] = 0
+        return copies.observations(), rewards.astype(np.float32), ended, infos
 
     def action_masks(self) -> np.ndarray:
         """One copy's mask for MaskablePPO. Every alternative may always be sampled."""

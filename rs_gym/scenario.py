@@ -109,6 +109,7 @@ def make_scenario(
     true_means: ArrayLike | None = None,
     replications: ArrayLike | Table | str | os.PathLike[str] | None = None,
     simulator: Callable[[int, int], float] | None = None,
+    common_seeds: bool = True,
     true_prior_var: PerAlternative | None = None,
     true_noise_var: PerAlternative | None = None,
     **overrides: Any,
@@ -123,6 +124,8 @@ def make_scenario(
             Unless a scenario or a prior is named, the prior is then flat.
         replications: A table (rows are replications, columns designs), or a CSV or xlsx file.
         simulator: `simulator(design, seed) -> float`, with the design's index and an integer seed.
+        common_seeds: Within an episode, give every design's k-th run of the simulator the same
+            seed. False gives each run a seed of its own.
         true_prior_var: The variance that means are drawn with. By default a finite `prior_var`,
             or else the named scenario's.
         true_noise_var: The variance of normal samples. By default a given `noise_var`, or else the
@@ -137,14 +140,16 @@ def make_scenario(
         "true_prior_var": true_prior_var,
         "true_noise_var": true_noise_var,
     }
+    known = (*_PROBLEM_FIELDS, "minimize", *hidden, "common_seeds")
+    checks.keywords("the scenario", overrides, known)
     given = [name for name, value in hidden.items() if value is not None]
     if isinstance(scenario, Scenario):
-        if given or overrides or minimize:
+        if given or overrides or minimize or not common_seeds:
             raise ValueError("a Scenario takes no other arguments: pass them to make_scenario")
         return scenario
     name = "high" if scenario is None else checks.one_of("scenario", scenario, SCENARIOS)
-    for argument in overrides:
-        checks.one_of("an argument", argument, (*_PROBLEM_FIELDS, "minimize", *hidden))
+    if not checks.flag("common_seeds", common_seeds) and simulator is None:
+        raise ValueError("common_seeds=False has a meaning only with simulator")
     _check_one_world(given)
     sign = -1.0 if checks.flag("minimize", minimize) else 1.0
     table = None if replications is None else as_table(replications)
@@ -172,7 +177,8 @@ def make_scenario(
         world = Replications(sign * table.values)
         return Scenario("replications", problem, world, minimize, table.names)
     if simulator is not None:
-        return Scenario("simulator", problem, Simulator(simulator, sign, means), minimize)
+        runs = Simulator(simulator, sign, means, common_seeds)
+        return Scenario("simulator", problem, runs, minimize)
 
     if true_noise_var is None:
         true_noise_var = problem.noise_var or noise_var

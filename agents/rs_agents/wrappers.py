@@ -86,7 +86,7 @@ class VectorFeatureObservation(vector.VectorWrapper):
         _, rewards, ended, truncated, info = self.env.step(actions)
         if "final_obs" in info:
             finals = feature_observations(self._core.ended_belief)
-            for index, final in zip(np.flatnonzero(ended), finals, strict=True):
+            for index, final in zip(np.flatnonzero(info["_final_obs"]), finals, strict=True):
                 info["final_obs"][index] = final
         return feature_observations(self._core.belief), rewards, ended, truncated, info
 

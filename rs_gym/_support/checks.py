@@ -17,6 +17,19 @@ from rs_gym.atomic import PathLike
 MAX_MAGNITUDE = 1e60
 
 
+class UnexpectedKeyword(TypeError, ValueError):
+    """TorchRL tries a keyword of its own, and goes on only after Python's own `TypeError`."""
+
+
+def keywords(owner: str, given: Collection[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise UnexpectedKeyword(
+                f"{owner} got an unexpected keyword argument {name!r}; "
+                f"it must be one of {', '.join(known)}"
+            )
+
+
 def whole_number(name: str, value: Any, least: int, most: int | None = None) -> int:
     is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
     if (

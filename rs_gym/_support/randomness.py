@@ -133,3 +133,11 @@ def simulator_seeds(key: np.uint64, numbers: Ints) -> Ints:
     """The seed of each replication number. They fit a signed 32-bit integer."""
     first = np.int64(_bits(key, Purpose.REPLICATION.value, 0, 0) >> np.uint64(33))
     return (first + numbers * 0x4F1BBCDD) & 0x7FFFFFFF  # an odd stride never repeats a seed
+
+
+def scrambled(seed: int) -> int:
+    """A permutation of the 31-bit seeds. Simple generators would carry the even spacing of
+    `simulator_seeds` over to their first draws, and so tie the designs together."""
+    for factor in (0x7FEB352D, 0x046CA68B):
+        seed = (seed ^ seed >> 15) * factor & 0x7FFFFFFF
+    return seed ^ seed >> 16

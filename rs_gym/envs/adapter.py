@@ -1,8 +1,11 @@
 """What the single, vector and Stable-Baselines3 environments have in common."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import gymnasium
+import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from rs_gym._support import checks
@@ -28,14 +31,37 @@ class _SharedSimulator:
         return self
 
 
+def check_options(options: Any, *known: str) -> None:
+    """Refuse options of a reset that would have no effect."""
+    if options is None:
+        return
+    if not isinstance(options, Mapping):
+        raise ValueError(f"options must be a dict, got {options!r}")
+    for name in options:
+        if name not in (*known, "minari_autoseed"):  # Minari's collector passes its own on
+            raise ValueError(
+                f"reset has no option {name!r}; it takes {', '.join(known) or 'none'}. Give the "
+                "scenario, the budget and the like when you make the environment"
+            )
+
+
 class Adapter:
     """An environment as a view of its `Copies`."""
 
     _spec: EnvSpec | None = None
     _render_modes = BATCH_RENDER_MODES
+    _np_random: np.random.Generator | None = None
+    _np_random_seed: int | None = None
 
     def _build(
-        self, n_envs: int, reward: str, render_mode: str | None, scenario: Any, **arguments: Any
+        self,
+        n_envs: int,
+        reward: str,
+        render_mode: str | None,
+        dtype: Any,
+        step_limit: int | None,
+        scenario: Any,
+        arguments: dict[str, Any],
     ) -> None:
         if render_mode is not None:
             checks.one_of("render_mode", render_mode, self._render_modes)
@@ -45,7 +71,7 @@ class Adapter:
             if scenario == "family"
             else make_scenario(scenario, **arguments)
         )
-        self._copies = Copies(world, n_envs, reward)
+        self._copies = Copies(world, n_envs, reward, dtype, step_limit)
         self.family, self.n_alternatives = self._copies.family, self.problem.n_alternatives
 
     @property
@@ -67,6 +93,20 @@ class Adapter:
         """The current beliefs, which `Policy.act` takes. They change in place with each step."""
         self._copies.require_reset()
         return self._copies.episodes.belief
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """Once one is set, episodes draw their seeds from it, until a reset is given a seed."""
+        return gymnasium.Env.np_random.fget(self)  # type: ignore[attr-defined]
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        if not isinstance(generator, np.random.Generator):
+            raise ValueError(
+                f"np_random must be a Generator, as from np.random.default_rng; got {generator!r}"
+            )
+        gymnasium.Env.np_random.fset(self, generator)  # type: ignore[attr-defined]
+        self._copies.generator = generator
 
     @property
     def spec(self) -> EnvSpec | None:

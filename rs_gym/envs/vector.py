@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from rs_gym._support import Bools, Floats, checks
-from rs_gym.envs.adapter import BATCH_RENDER_MODES, Adapter
+from rs_gym.envs.adapter import BATCH_RENDER_MODES, Adapter, check_options
 from rs_gym.envs.copies import Copies
 from rs_gym.envs.single import RankSelectionEnv
 from rs_gym.scenario import Scenario
@@ -20,6 +20,8 @@ class RankSelectionVectorEnv(Adapter, VectorEnv[Floats, Any, Any]):
 
     `reset(seed=s)` gives copy i the episodes of a single environment seeded with s + i.
     Observations are in Fortran order. `autoreset_mode` is any of Gymnasium's three.
+    `max_episode_steps` truncates as Gymnasium's `TimeLimit` does. With `stagger`, a `reset` without
+    a mask leaves copy i of n at i/n of its episode.
     """
 
     metadata = {  # noqa: RUF012
@@ -36,10 +38,16 @@ class RankSelectionVectorEnv(Adapter, VectorEnv[Floats, Any, Any]):
         reward: str = "correct",
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        dtype: Any = np.float64,
+        max_episode_steps: int | None = None,
+        stagger: bool = False,
         **arguments: Any,
     ):
         self.num_envs = checks.whole_number("num_envs", num_envs, 1)
-        self._build(self.num_envs, reward, render_mode, scenario, **arguments)
+        self._stagger = checks.flag("stagger", stagger)
+        self._build(
+            self.num_envs, reward, render_mode, dtype, max_episode_steps, scenario, arguments
+        )
         modes = [mode.value for mode in AutoresetMode]
         mode = checks.one_of(
             "autoreset_mode", getattr(autoreset_mode, "value", autoreset_mode), modes
@@ -58,7 +66,9 @@ class RankSelectionVectorEnv(Adapter, VectorEnv[Floats, Any, Any]):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Floats, dict[str, Any]]:
-        which = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, dtype=bool)))
+        check_options(options, "reset_mask")
+        mask = (options or {}).get("reset_mask")
+        which = np.ones(self.num_envs, dtype=bool) if mask is None else np.asarray(mask)
         if which.shape != (self.num_envs,) or which.dtype != bool or not which.any():
             raise ValueError(f"reset_mask must be {self.num_envs} booleans, at least one true")
         if seed is not None:
@@ -69,9 +79,11 @@ class RankSelectionVectorEnv(Adapter, VectorEnv[Floats, Any, Any]):
                 raise ValueError(f"seed must be one integer or {self.num_envs}, got {len(seed)}")
             self._copies.seed([s if reset else None for s, reset in zip(seed, which, strict=True)])
         self._copies.reset(which)
+        if self._stagger and mask is None:
+            self._copies.stagger()
         if self._due is not None:
             self._due = self._due & ~which if (self._due & ~which).any() else None
-        return self.belief.observations(), {}
+        return self._copies.observations(), {}
 
     def step(self, actions: Any) -> tuple[Floats, Floats, Bools, Bools, dict[str, Any]]:
         copies, n_envs, due = self._copies, self.num_envs, self._due
@@ -83,17 +95,17 @@ class RankSelectionVectorEnv(Adapter, VectorEnv[Floats, Any, Any]):
             copies.reset(due)
             self._due = None
 
-        truncated = np.zeros(n_envs, dtype=bool)
         if outcome is None:
-            return copies.observations(), np.zeros(n_envs), truncated.copy(), truncated, {}
-        rewards, ended, ended_info = outcome
-        info = _vector_info(ended_info, ended)
-        if info and self.autoreset_mode is AutoresetMode.NEXT_STEP:
-            self._due = ended.copy()
-        elif info and self.autoreset_mode is AutoresetMode.SAME_STEP:
+            none = np.zeros(n_envs, dtype=bool)
+            return copies.observations(), np.zeros(n_envs), none.copy(), none, {}
+        rewards, terminated, truncated, ended_info, ended = outcome
+        info = _vector_info(ended_info, terminated)
+        if ended is not None and self.autoreset_mode is AutoresetMode.NEXT_STEP:
+            self._due = ended
+        elif ended is not None and self.autoreset_mode is AutoresetMode.SAME_STEP:
             info = _final_info(info, copies, ended)
             copies.reset(ended)
-        return copies.observations(), rewards, ended, truncated, info
+        return copies.observations(), rewards, terminated, truncated, info
 
     def render(self) -> tuple[Any, ...] | None:
         return tuple(map(self._frame, range(self.num_envs))) if self.render_mode else None

@@ -38,9 +38,16 @@ def checked_output(result: Any, design: Any, seed: int) -> float:
 
 
 class Simulator(World):
-    """Calls of `simulate(design, seed)`. Every design's k-th sample has the same seed."""
+    """Calls of `simulate(design, seed)`. With `common_seeds`, every design's k-th has one seed."""
 
-    def __init__(self, simulate: Callable[[int, int], float], sign: float, means: Floats | None):
+    def __init__(
+        self,
+        simulate: Callable[[int, int], float],
+        sign: float,
+        means: Floats | None,
+        common_seeds: bool = True,
+    ):
+        self.common_seeds = common_seeds
         self.simulate, self.sign, self.means = simulate, sign, means
         self.knows_truth = means is not None
         # Results of a draw that failed part-way, by (design, seed), so a retry does not pay again.
@@ -56,9 +63,7 @@ class Simulator(World):
         try:
             for k, e in np.argwhere(alternatives >= 0).tolist():
                 i = alternatives[k, e]
-                number = taken[e, i : i + 1].astype(np.int64)
-                seed = int(randomness.simulator_seeds(instances.keys[e], number)[0])
-                run = (int(instances.labels[e, i]), seed)
+                run = self._run(instances, e, i, int(taken[e, i]))
                 saved = self._unused.pop(run, None)
                 finished[run] = run_simulator(self.simulate, *run) if saved is None else saved
                 samples[k, e] = self.sign * finished[run]
@@ -68,3 +73,11 @@ class Simulator(World):
             raise
         instances.taken[:] = taken
         return samples
+
+    def _run(self, instances: Instances, e: int, i: int, number: int) -> tuple[int, int]:
+        """The design and the seed of this sample of alternative i, in episode e."""
+        design = int(instances.labels[e, i])
+        if not self.common_seeds:
+            number = number * instances.labels.shape[1] + design
+        seed = int(randomness.simulator_seeds(instances.keys[e], np.array([number]))[0])
+        return design, seed if self.common_seeds else randomness.scrambled(seed)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from stable_baselines3 import PPO
+from stable_baselines3.common import env_util
 
 from helpers import make, make_vec, scenarios
 from rs_gym.sb3 import make_vec_env
@@ -51,3 +52,27 @@ def test_seed_returns_the_seeds_that_the_copies_play(seed):
     env = make_vec_env(3)
     singles = [make().reset(seed=each)[0] for each in env.seed(seed)]
     np.testing.assert_equal(env.reset(), singles)
+
+
+def test_a_step_limit_matches_sb3s_own_environment():
+    # Of the family's episodes, some end before this limit, some at it, and the rest are cut short.
+    arguments = {"scenario": "family", "n_alternatives": 2, "samples_each": (3, 5)}
+    arguments |= {"max_episode_steps": 5, "reward": "shaped", "dtype": "float32"}
+    ours = make_vec_env(3, 0, **arguments)
+    theirs = env_util.make_vec_env("RankSelection-v0", 3, 0, env_kwargs=arguments)
+    ours.reset(), theirs.reset()
+    ends = set()
+    for step in range(60):
+        got, expected = (env.step(np.array([0, 1, step % 2])) for env in (ours, theirs))
+        for part in range(3):
+            np.testing.assert_allclose(got[part], expected[part], atol=1e-6)
+        for row in np.flatnonzero(got[2]):
+            info, wanted = got[3][row], expected[3][row]
+            end = info["TimeLimit.truncated"], info["episode"]["l"]
+            assert end == (wanted["TimeLimit.truncated"], wanted["episode"]["l"])
+            assert info.keys() == wanted.keys()
+            np.testing.assert_allclose(
+                info["terminal_observation"], wanted["terminal_observation"], 1e-6, strict=True
+            )
+            ends.add(end)
+    assert ends >= {(False, 4), (False, 5), (True, 5)}

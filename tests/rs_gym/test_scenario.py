@@ -55,6 +55,8 @@ def test_fixed_means_have_a_flat_prior_unless_one_is_named(build, named, prior_v
         ({"noise_var": None, "n0": 1}, "n0 must be at least 2"),
         ({"prior_var": np.inf, "n0": 0}, "n0 must be at least 1"),
         ({"true_means": [1, 2], "n0": 0}, "with true_means the prior is flat"),
+        ({"common_seeds": False}, "only with simulator"),
+        ({"common_seeds": "no"}, "common_seeds must be True or False"),
         ({"reward": "best"}, "reward must be one of"),
         ({"budjet": 5}, "must be one of .*budget"),
         ({"simulator": normal, "n_alternatives": 3}, "needs the simulator's true_means"),
@@ -63,3 +65,9 @@ def test_fixed_means_have_a_flat_prior_unless_one_is_named(build, named, prior_v
 def test_bad_arguments_are_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         make(**arguments)
+
+
+@pytest.mark.parametrize("scenario", [None, "family", make_scenario()])
+def test_an_unknown_keyword_is_pythons_type_error_too(scenario):
+    with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'"):
+        make(scenario=scenario, frameskip=1)

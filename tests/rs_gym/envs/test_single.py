@@ -8,6 +8,7 @@ from gymnasium.utils.env_checker import check_env
 from stable_baselines3.common import env_checker
 
 from helpers import THREE_STEPS, finish, make, make_vec, normal
+from rs_gym.sb3 import make_vec_env
 
 WORLDS = [
     {},
@@ -16,6 +17,7 @@ WORLDS = [
     {"replications": np.random.default_rng(0).normal(size=(9, 3))},
     {"simulator": normal, "n_alternatives": 3, "reward": "posterior"},
     {"scenario": "family"},
+    {"dtype": np.float32, "full_info": True},
 ]
 
 
@@ -86,3 +88,42 @@ def test_a_copy_goes_on_in_the_same_way(world, clone):
     twin = clone(env)
     for step in range(20):
         np.testing.assert_equal(env.step(step % 3), twin.step(step % 3))
+
+
+def test_an_option_that_would_do_nothing_is_refused():
+    sb3 = make_vec_env(2)
+    sb3.set_options({"budget": 60})
+    with pytest.raises(ValueError, match="reset has no option 'budget'; it takes none"):
+        sb3.reset()
+    sb3.reset()
+    for env in (make(), make_vec(2)):
+        with pytest.raises(ValueError, match="reset has no option 'budget'"):
+            env.reset(options={"budget": 60})
+        with pytest.raises(ValueError, match="options must be a dict"):
+            env.reset(options=60)
+
+
+@pytest.mark.parametrize("build", [make, lambda: make_vec(3), lambda: make_vec_env(3)])
+def test_a_generator_that_is_set_decides_the_episodes(build):
+    def two_episodes(env, generator):
+        env.np_random = generator
+        return np.array([env.reset()[0], env.reset()[0]])
+
+    env = build()
+    first = two_episodes(env, np.random.default_rng(1))
+    assert np.array_equal(first, two_episodes(build(), np.random.default_rng(1)))
+    assert not np.array_equal(first[0], first[1])
+    saved = copy.deepcopy(env.np_random)
+    later = two_episodes(env, env.np_random)
+    assert not np.array_equal(first, later)
+    assert np.array_equal(later, two_episodes(env, saved))
+    with pytest.raises(ValueError, match="np_random must be a Generator"):
+        env.np_random = 1
+
+
+def test_a_seed_replaces_a_generator_and_np_random_seed_repeats_an_unseeded_run():
+    env, other = make(), make()
+    first, second = env.reset()[0], env.reset()[0]
+    other.np_random = np.random.default_rng(1)
+    assert np.array_equal(other.reset(seed=env.np_random_seed)[0], first)
+    assert np.array_equal(other.reset()[0], second)
