@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 from publishing import SEED, pcs, publish, publish_picture, run
+from scipy.special import ndtri
 
 from rs_agents import make_agent
 from rs_agents.exact.solution import Solution
@@ -170,5 +171,17 @@ def close_means():
     publish("induced-correlation", rows)
 
 
+def harmful_sample():
+    outcomes = 100_000  # evenly spaced quantiles of the sample
+    counts = np.zeros((outcomes, 6))
+    prior = {"prior_mean": [0.01, 0, 0, 0, 0, 0], "prior_var": [4, 1, 1, 1, 1, 1]}
+    belief = Belief.from_statistics(counts=counts, remaining=1, noise_var=100, **prior)
+    row = {"PCS before": f"{posterior_pcs(belief)[0]:.3f}"}
+    samples = (1 + 100) ** 0.5 * ndtri((np.arange(outcomes) + 0.5) / outcomes)
+    belief.update(np.ones((1, outcomes), np.int64), samples[None])
+    row["the leader changes"] = f"{np.mean(belief.leaders()[0] == 1):.0%}"
+    publish("harmful-sample", [row | {"mean PCS after": f"{posterior_pcs(belief).mean():.3f}"}])
+
+
 if __name__ == "__main__":
-    run(savings, rounds, improvement, allocation, close_means)
+    run(savings, rounds, improvement, allocation, close_means, harmful_sample)

@@ -87,5 +87,8 @@ save_figure(figure, "out/lessons/1_value.png")
 #
 # 1. Play a few games with `rs-gym play` in a terminal. What rule do you find yourself following?
 # 2. Why does "selecting now" have a kink at 0, while V is smooth?
-# 3. Show that a sample can never lower V on average. Can one lower it in a single episode?
+# 3. A sample can lower the probability of a correct selection, even on average. Take posterior
+#    means (0.01, 0, 0, 0, 0, 0) and variances (4, 1, 1, 1, 1, 1), and one sample of the second with
+#    noise variance 100. Why does it fall from 0.293 to 0.231? Show that it could not fall if we
+#    selected the alternative most likely to be best, in place of the largest mean.
 # 4. Check the Bellman equation for alternative 2. Why is its Q value the smallest?
