@@ -1,6 +1,7 @@
 """The part of a selection task that agents may know."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -37,6 +38,7 @@ class Problem:
     prior_var: PerAlternative
     noise_var: PerAlternative | None
     outcomes: ClassVar[str] = "normal"  # which kind of belief serves it
+    playing: ClassVar[Any] = None  # of a family's environment: its `rs_gym.playing.Playing`
 
     def __post_init__(self) -> None:
         n = checks.whole_number("n_alternatives", self.n_alternatives, 1, MAX_ALTERNATIVES)
@@ -64,6 +66,12 @@ class Problem:
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
+
+    def played_in(self, playing: Any) -> Self:
+        """An equal problem, whose agents can `predict` on every episode of that environment."""
+        problem = copy(self)
+        object.__setattr__(problem, "playing", playing)
+        return problem
 
     @property
     def warm_up(self) -> int:

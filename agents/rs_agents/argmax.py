@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rs_gym import Belief
 from rs_gym._support import Bools, Floats, Ints, batch_kernel
 
 
@@ -18,3 +19,10 @@ def largest(values: Floats, mask: Bools, n_episodes: int = 1) -> Ints:
             actions[e] = i if larger else action
             top[e] = value if larger else best
     return actions
+
+
+def outside_padding(actions: Ints, belief: Belief) -> Ints:
+    """A network that picks the padding has said nothing, so the least sampled goes next."""
+    episodes, last = np.arange(belief.n_episodes), belief.n_alternatives - 1
+    real = (actions <= last) & belief.mask[episodes, np.minimum(actions, last)]
+    return np.where(real, actions, largest(-belief.counts.T, belief.mask.T))

@@ -42,23 +42,20 @@ class Policy(Agent, ABC):
         observation of the batch begins an episode: with a fixed seed if `deterministic`.
         """
         observations = np.asarray(observation, dtype=np.float64)
-        # Building a belief takes longer than most decisions, so the last one is used again. It is
-        # taken out while in use, since threads may share a policy.
-        belief = self._belief_from(observations, *vars(self).pop("_spare", (None, None)))
-        if episode_start is None:
-            steps = self.problem.steps
-            starting = belief.remaining[0] == steps and belief.remaining.min() == steps
-        else:
-            starting = np.all(episode_start)
+        belief, starting = self._belief_behind(observations)
+        if episode_start is not None:
+            starting = bool(np.all(episode_start))
         if starting or self._predicting != belief.n_episodes:
             self.reset(belief.n_episodes, np.random.default_rng(0 if deterministic else None))
             self._predicting = belief.n_episodes
         actions = self.checked_act(belief)
-        self._spare = belief, self.problem
+        if self.problem.playing is None:
+            self._spare = belief, self.problem
         return (actions[0] if observations.ndim == 1 else actions), None
 
-    def _belief_from(self, observations: Floats, spare: Any, its_problem: Any) -> Belief:
-        n = self.problem.n_alternatives
+    def _belief_behind(self, observations: Floats) -> tuple[Belief, bool]:
+        """The beliefs, and whether all begin their episodes."""
+        problem, n = self.problem, self.problem.n_alternatives
         shape = observations.shape
         if len(shape) not in (1, 2) or shape[-1] != 4 * n + 1 or not observations.size:
             raise ValueError(
@@ -66,10 +63,17 @@ class Policy(Agent, ABC):
                 "Was this agent built for another problem?"
             )
         batch = observations.reshape(-1, 4 * n + 1)
-        if its_problem is not self.problem or spare.n_episodes != len(batch):
-            return Belief.from_observations(self.problem, batch)
-        spare.become(batch)
-        return spare
+        if problem.playing is not None and (found := problem.playing.find(batch)):
+            return found
+        # Building a belief takes longer than most decisions, so the last one is used again. It is
+        # taken out while in use, since threads may share a policy.
+        belief, its_problem = vars(self).pop("_spare", (None, None))
+        if its_problem is problem and belief.n_episodes == len(batch):
+            belief.become(batch)
+        else:
+            belief = Belief.from_observations(problem, batch)
+        steps = problem.steps
+        return belief, belief.remaining[0] == steps and belief.remaining.min() == steps
 
     def checked_act(self, belief: Belief) -> Ints:
         """`act`, with its result checked before a kernel trusts it."""

@@ -148,7 +148,8 @@ class Belief(ABC):
         if not self._recover_counts():
             raise ValueError(
                 "the observation's variances are not those of this agent's Problem: build the "
-                "agent from env.unwrapped.problem, and pass it observations that are not normalised"
+                "agent from env.unwrapped.problem, and pass it observations that are not "
+                "normalised. With scenario='family', pass that environment's current ones"
             )
 
     @abstractmethod

@@ -1,5 +1,6 @@
 """Copies of an environment: one episode after another, with their rewards and infos."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from rs_gym.beliefs.base import Belief, check_batch_size
 from rs_gym.envs import observations
 from rs_gym.episodes import Episodes
 from rs_gym.family import Family, begin_together
+from rs_gym.playing import Playing
 from rs_gym.scenario import Scenario, make_scenario
 from rs_gym.stopping import Budget
 
@@ -80,6 +82,12 @@ class Copies:
         self.generator: np.random.Generator | None = None
         self._running = False
         self._stopping, self._patience = Budget(), 0
+        self._playing = Playing(self._at_start)
+        if self.family is not None:
+            self._show(scenario)
+
+    def _show(self, drawn: Scenario) -> None:
+        self.scenario = replace(drawn, problem=drawn.problem.played_in(self._playing))
 
     def observation_space(self) -> spaces.Space[Any]:
         n, most = self.scenario.problem.n_alternatives, self.scenario.problem.steps
@@ -110,6 +118,7 @@ class Copies:
         """Begin the next episode of every copy, or of those marked."""
         if which is None or which.all():
             self.episodes = self._begin(np.arange(self.n_copies))
+            self._playing.belief = self.episodes.belief
             self._running, which = True, np.ones(self.n_copies, dtype=bool)
         else:
             self.require_reset()
@@ -136,7 +145,7 @@ class Copies:
         rngs = map(np.random.default_rng, zip(seeds.tolist(), numbers.tolist(), strict=True))
         drawn = list(map(self.family.draw_arguments, rngs))
         if rows[0] == 0:
-            self.scenario = make_scenario(**drawn[0])
+            self._show(make_scenario(**drawn[0]))
         return begin_together(drawn, randomness.episode_keys(seeds, numbers))
 
     def stagger(self) -> None:

@@ -3,20 +3,23 @@
 import copy
 import importlib
 import io
-import pickle
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import ArrayLike
 
-from rs_agents.argmax import largest
+from rs_agents.argmax import outside_padding
 from rs_agents.encoders.ratios import Ratios
 from rs_agents.encoders.raw import Raw
 from rs_agents.policy import Policy
+from rs_agents.sb3.normalizers import find_normalizer, is_unscaled
 from rs_gym import Belief, Problem
-from rs_gym._support import Ints, checks
+from rs_gym._support import Bools, Floats, Ints, checks
 from rs_gym.atomic import PathLike
 
 _CORE = ("PPO", "A2C", "DQN", "SAC", "TD3", "DDPG")
@@ -37,40 +40,52 @@ def algorithm_class(name: str) -> Any:
 
 
 class SB3Policy(Policy):
-    """Plays a model's deterministic action. A Box action is read as a score for each alternative.
+    """Plays a model's action. A Box action is read as a score for each alternative.
 
-    The size of the model's observation tells whether it was trained through a feature wrapper.
+    The size of the model's observation tells whether it was trained through a feature wrapper. A
+    model with one of our shared policies serves any number of alternatives.
 
     Args:
         normalizer: The `VecNormalize` that the model was trained with, or the file that it saved.
             By default it is the model's own, if the model still has its environment.
+        deterministic: False draws from the model's distribution; DQN and QR-DQN then explore at
+            their last rate.
     """
 
-    def __init__(self, model: Any, problem: Problem, normalizer: Any = None):
+    def __init__(
+        self, model: Any, problem: Problem, normalizer: Any = None, *, deterministic: bool = True
+    ):
         super().__init__(problem)
-        n = problem.n_alternatives
+        self.deterministic = checks.flag("deterministic", deterministic)
         space = model.action_space
-        trained_for = space.n if isinstance(space, spaces.Discrete) else space.shape[0]
-        if trained_for != n:
-            raise ValueError(
-                f"the model was trained for {trained_for} alternatives, and this problem has {n}"
-            )
+        n = self._trained_for = space.n if isinstance(space, spaces.Discrete) else space.shape[0]
+        self.model = model
         encoders = {(encoder.size(n),): encoder for encoder in (Ratios(), Raw())}
         if model.observation_space.shape not in encoders:
             raise ValueError(
                 f"the model takes observations of shape {model.observation_space.shape}, and "
                 f"RankSelection-v0 gives ({4 * n + 1},): was it trained through another wrapper?"
             )
-        self.model, self._encoder = model, encoders[model.observation_space.shape]
-        self._normalizer = _normalizer(model, normalizer)
+        self._encoder = encoders[model.observation_space.shape]
+        self._normalizer = find_normalizer(model, self._encoder, normalizer)
+        # A normaliser has statistics for each place of the observation, so it fixes the size.
+        self._any_size = hasattr(model.policy, "act_on_any_size") and self._normalizer is None
+        if n != problem.n_alternatives and not self._any_size:
+            raise ValueError(
+                f"the model was trained for {n} alternatives, and this problem has "
+                f"{problem.n_alternatives}. Only SharedPolicy and SharedQPolicy, without "
+                "VecNormalize, serve another number"
+            )
         self._memory: tuple[np.ndarray, ...] | None = None
+        self._rng = np.random.default_rng()
+        self._last_remaining: Floats | None = None
 
     @property
     def name(self) -> str:
         return f"sb3:{type(self.model).__name__.lower()}"
 
     def reset(self, n_episodes: int, rng: np.random.Generator) -> None:
-        self._memory = None
+        self._memory, self._rng = None, rng
 
     def fork(self, episodes: Ints) -> Self:
         forked = copy.deepcopy(self)
@@ -79,21 +94,78 @@ class SB3Policy(Policy):
         return forked
 
     def act(self, belief: Belief) -> Ints:
-        n, shown = self.problem.n_alternatives, belief.n_alternatives
+        shown = belief.n_alternatives
+        n = shown if self._any_size else self._trained_for
         if shown > n:
             raise ValueError(f"the model was trained for {n} alternatives, and was shown {shown}")
-        observations = self._encoder.observations(belief, n)
+        inputs = self._encoder.observations(belief, n)
+        return outside_padding(self._decide(inputs, n, self.deterministic), belief)
+
+    def predict(
+        self,
+        observation: ArrayLike,
+        state: Any = None,
+        episode_start: Bools | None = None,
+        deterministic: bool | None = None,
+    ) -> tuple[Any, None]:
+        """The action for one observation or for each of a batch: the environment's, or a feature
+        wrapper's if the model was trained on those. `deterministic` is by default the policy's.
+
+        A recurrent state is kept here. It is cleared where `episode_start` says, or else where the
+        samples left have not fallen.
+        """
+        n, observations = self.problem.n_alternatives, np.asarray(observation, dtype=np.float64)
+        batch = np.atleast_2d(observations)
+        if batch.shape[1:] == (self._encoder.size(n),):
+            # The model reads these as they are, whatever the episode's prior and noise.
+            if not (np.isfinite(batch).all() and is_unscaled(batch, self._encoder)):
+                raise ValueError("observations must be finite, and not normalised")
+            inputs: Floats = batch
+        else:
+            inputs = self._encoder.observations(self._belief_behind(observations)[0])
+        self._forget_ended(batch, episode_start)
+        actions = self._decide(
+            inputs, n, self.deterministic if deterministic is None else deterministic
+        )
+        return (actions[0] if observations.ndim == 1 else actions), None
+
+    def _forget_ended(self, batch: Floats, episode_start: Bools | None) -> None:
+        is_raw = batch.shape[1] == Raw().size(self.problem.n_alternatives)
+        before, self._last_remaining = self._last_remaining, batch[:, -1].copy() if is_raw else None
+        if self._memory is None or self._memory[0].shape[1] != len(batch):
+            self._memory = None
+            return
+        if episode_start is None:
+            if not is_raw:
+                raise ValueError("on features, a recurrent model needs episode_start")
+            episode_start = batch[:, -1] >= (0 if before is None else before)
+        going_on = np.logical_not(episode_start).reshape(-1, 1)
+        self._memory = tuple(part * going_on for part in self._memory)
+
+    def _decide(self, inputs: Floats, n: int, deterministic: bool) -> Ints:
         if self._normalizer is not None:
-            observations = self._normalizer.normalize_obs(observations)
-        with _PREDICTING:
+            inputs = self._normalizer.normalize_obs(inputs)
+        # SB3's DQN would toss one coin for the whole batch, and so tie its episodes together.
+        explores = not deterministic and hasattr(self.model, "exploration_rate")
+        samples = not (deterministic or explores)
+        with _PREDICTING, _seeded_torch(self._rng, self.model.device) if samples else nullcontext():
+            actions = self._forward(inputs, n, not samples)
+        if explores:
+            exploring = self._rng.random(len(actions)) < self.model.exploration_rate
+            return np.where(exploring, self._rng.integers(n, size=len(actions)), actions)
+        return actions.argmax(axis=1) if actions.ndim == 2 else actions
+
+    def _forward(self, inputs: Floats, n: int, deterministic: bool) -> Any:
+        if n == self._trained_for:
             actions, self._memory = self.model.predict(
-                observations, self._memory, deterministic=True
+                inputs, self._memory, deterministic=deterministic
             )
-        actions = actions.argmax(axis=1) if actions.ndim == 2 else actions
-        # A model that picks the padding has said nothing, so the least sampled goes next.
-        episodes, last = np.arange(belief.n_episodes), belief.n_alternatives - 1
-        real = (actions <= last) & belief.mask[episodes, np.minimum(actions, last)]
-        return np.where(real, actions, largest(-belief.counts.T, belief.mask.T))
+            return actions
+        import torch
+
+        with torch.no_grad():
+            tensor = torch.tensor(inputs, device=self.model.device)
+            return self.model.policy.act_on_any_size(tensor, deterministic).cpu().numpy()
 
     def __deepcopy__(self, memo: Any) -> Self:
         """Copies share the model, which they only read."""
@@ -112,30 +184,16 @@ class SB3Policy(Policy):
         self.__dict__.update(state, model=algorithm.load(io.BytesIO(saved), device="cpu"))
 
 
-def _normalizer(model: Any, given: Any) -> Any:
-    if isinstance(given, str | Path):
-        try:
-            found = pickle.loads(Path(given).read_bytes())
-            found.normalize_obs(np.zeros(model.observation_space.shape))
-        except Exception as error:  # unpickling can raise anything
-            raise ValueError(f"{given} is not this model's saved VecNormalize: {error}") from error
-        return found
-    found = given or model.get_vec_normalize_env()
-    if found is None and model._last_original_obs is not None and _was_normalised(model):
-        raise ValueError(
-            "the model was trained under VecNormalize, whose statistics are not in its file: pass "
-            "normalizer=FILE, or write the agent as sb3[normalizer=FILE]:ALGO:MODEL"
-        )
-    return found
+@contextmanager
+def _seeded_torch(rng: np.random.Generator, device: Any) -> Iterator[None]:
+    """Models draw from torch's own generator. It is put back, since training may be using it."""
+    import torch
 
-
-def _was_normalised(model: Any) -> bool:
-    """SB3 saves the model's last observation. Under `VecNormalize` it is not a possible one."""
-    seen = model._last_obs
-    if seen.shape[1] % len(Ratios.names) == 0 and (seen[:, 0] == 1).all():  # the constant feature
-        return False
-    n = seen.shape[1] // 4
-    return bool((seen[:, -1] % 1).any() or (seen[:, 3 * n : 4 * n] <= 0).any())
+    on_cpu = device.type == "cpu"
+    with torch.random.fork_rng([] if on_cpu else [device], device_type=device.type):
+        seed = torch.default_generator.manual_seed if on_cpu else torch.manual_seed
+        seed(int(rng.integers(2**63)))
+        yield
 
 
 def load_sb3_model(algorithm: str, path: PathLike, **options: Any) -> Any:
@@ -150,8 +208,14 @@ def load_sb3_model(algorithm: str, path: PathLike, **options: Any) -> Any:
 
 
 def load_sb3_policy(
-    problem: Problem, algorithm: str, path: PathLike, *, normalizer: PathLike | None = None
+    problem: Problem,
+    algorithm: str,
+    path: PathLike,
+    *,
+    normalizer: PathLike | None = None,
+    deterministic: bool = True,
 ) -> SB3Policy:
     """`sb3:ALGO:FILE`."""
     statistics = None if normalizer is None else checks.path("normalizer", normalizer)
-    return SB3Policy(load_sb3_model(algorithm, path, device="cpu"), problem, statistics)
+    model = load_sb3_model(algorithm, path, device="cpu")
+    return SB3Policy(model, problem, statistics, deterministic=deterministic)

@@ -16,20 +16,20 @@ from torch import Tensor, nn
 class _PerAlternative(nn.Module):
     """Two layers on each alternative's inputs; the second also sees the mean of the first.
 
-    Its output has shape (batch, alternatives, width).
+    Its output has shape (batch, alternatives, width), for any number of alternatives.
     """
 
     def __init__(self, n_inputs: int, n_alternatives: int, width: int):
         super().__init__()
-        self.n_alternatives = n_alternatives
-        self.n_blocks, n_others = divmod(n_inputs, n_alternatives)
-        self.embed = nn.Linear(self.n_blocks + n_others, width)
+        self.n_blocks, self.n_others = divmod(n_inputs, n_alternatives)
+        self.embed = nn.Linear(self.n_blocks + self.n_others, width)
         self.own, self.context = nn.Linear(width, width, bias=False), nn.Linear(width, width)
 
     def forward(self, observations: Tensor) -> Tensor:
-        n, split = self.n_alternatives, self.n_blocks * self.n_alternatives
+        split = observations.shape[1] - self.n_others
+        n = split // self.n_blocks
         inputs = observations[:, :split].reshape(-1, self.n_blocks, n).transpose(1, 2)
-        if split < observations.shape[1]:  # the samples left, on the scale of the other inputs
+        if self.n_others:  # the samples left, on the scale of the other inputs
             others = observations[:, None, split:].asinh().expand(-1, n, -1)
             inputs = torch.cat([inputs, others], dim=2)
         first = self.embed(inputs.contiguous()).relu_()
@@ -82,6 +82,10 @@ class SharedPolicy(ActorCriticPolicy):
         options = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **options)
 
+    def act_on_any_size(self, observations: Tensor, deterministic: bool) -> Tensor:
+        """`predict` would refuse observations of another number of alternatives."""
+        return self.get_distribution(observations).get_actions(deterministic)
+
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return {**super()._get_constructor_parameters(), "width": self.width}
 
@@ -98,6 +102,10 @@ class SharedQPolicy(DQNPolicy):
         n = _count_alternatives(self.action_space)
         network.q_net = _scorer(network.features_dim, n, self.width).to(self.device)  # type: ignore[assignment]
         return network
+
+    def act_on_any_size(self, observations: Tensor, deterministic: bool) -> Tensor:
+        """Always greedy: exploring is the algorithm's part."""
+        return self.q_net(observations).argmax(dim=1)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return {**super()._get_constructor_parameters(), "width": self.width}
