@@ -1,5 +1,6 @@
 """Agents for fixed-budget ranking and selection. Importing this does not import torch."""
 
+from rs_agents.function import FunctionPolicy
 from rs_agents.policy import Policy
 from rs_agents.procedure import Procedure
 from rs_agents.sb3.policy import SB3Policy
@@ -11,6 +12,7 @@ from rs_agents.study.selector import Request, Selector
 __all__ = [
     "SPECS",
     "Choice",
+    "FunctionPolicy",
     "Policy",
     "Procedure",
     "Request",

@@ -1,7 +1,7 @@
 """Measuring agents on common instances and noise."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rs_agents import Policy, Procedure, make_agent
+from rs_agents import FunctionPolicy, Policy, Procedure, make_agent
 from rs_agents.procedure import as_procedure
-from rs_gym import Scenario, make_scenario
+from rs_gym import Problem, Scenario, make_scenario
 from rs_gym._support import checks
 from rs_gym.atomic import PathLike
 from rs_gym.goals import Best
@@ -23,9 +23,10 @@ from rs_train.evaluation.results import Evaluation, Results
 from rs_train.workers import executor_or_threads
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.figure import Figure
 
-AgentLike = str | Policy | Procedure
+AgentLike = str | Policy | Procedure | Callable[[Any], Any]
 
 MAX_EPISODES = 100_000_000
 _SEARCH_FACTORS = (2**0.5, 2, 2**1.5, 4, 2**2.5, 8)
@@ -40,6 +41,12 @@ class Comparison(Results):
     def save(self, path: PathLike, baseline: str | int = 0) -> None:
         """Write a .csv or .json file."""
         reports.save(self, path, baseline)
+
+    def to_frame(self, rows: str = "agents", baseline: str | int = 0) -> "pd.DataFrame":
+        """A row for each of the `"agents"`, or for each agent's `"episodes"` or `"budgets"`."""
+        from rs_train.evaluation.frames import as_frame
+
+        return as_frame(self, reports.summaries(self, baseline), rows)
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """Draw PCS, PCS against budget and the shares of samples; with `path`, save the picture."""
@@ -78,7 +85,8 @@ def compare(
     """Measure agents on the same instances and the same noise.
 
     Args:
-        agents: Specs or agents; a mapping gives them names.
+        agents: Specs, agents, or functions or torch modules from a batch of observations to
+            actions (see `FunctionPolicy`). A mapping gives them names.
         seed: Picks the episodes. No environment or training plays them, whatever its seed.
         budgets: Other budgets at which to measure PCS, or a number of evenly spaced ones up to the
             scenario's. An agent that plans for its budget is run again for each.
@@ -130,15 +138,23 @@ def _budget_grid(scenario: Scenario, budgets: int | Sequence[int] | None) -> tup
     )
 
 
+def _as_agent(given: Any, problem: Problem) -> Any:
+    if isinstance(given, str):
+        return make_agent(given, problem)
+    if isinstance(given, type):
+        raise TypeError(f"{given.__name__} is a class: pass an instance of it")
+    if callable(given) and not isinstance(given, Policy | Procedure):
+        return FunctionPolicy(given, problem)
+    return given
+
+
 def _named_procedures(agents: Any, scenario: Scenario) -> dict[str, Procedure]:
-    if isinstance(agents, str) or not isinstance(agents, Iterable):
+    if isinstance(agents, str) or callable(agents) or not isinstance(agents, Iterable):
         raise TypeError("agents must be a list, such as ['ocba', 'kg']; evaluate takes one agent")
     named = agents.items() if isinstance(agents, Mapping) else [(None, agent) for agent in agents]
     procedures: dict[str, Procedure] = {}
     for label, given in named:
-        agent = as_procedure(
-            make_agent(given, scenario.problem) if isinstance(given, str) else given
-        )
+        agent = as_procedure(_as_agent(given, scenario.problem))
         name = stem = str(label or (given if isinstance(given, str) else agent.name))
         for copies in range(2, len(procedures) + 2):
             name = f"{stem} ({copies})" if name in procedures else name

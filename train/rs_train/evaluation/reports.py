@@ -79,20 +79,21 @@ def save(comparison: Results, path: PathLike, baseline: str | int) -> None:
     write_atomically(path, (_csv if suffix == ".csv" else _json)(comparison, baseline))
 
 
-def _summary(comparison: Results, index: int, baseline: str | int) -> dict[str, Any]:
-    result, gain = comparison[index], comparison.difference(index, baseline)
-    return {
-        "agent": result.agent,
-        "pcs": result.pcs,
-        "stderr": _finite(result.stderr),
-        "baseline": comparison[baseline].agent,
-        "gain": gain.mean,
-        "gain_stderr": _finite(gain.stderr),
-        "opportunity_cost": result.opportunity_cost,
-        "opportunity_cost_stderr": _finite(result.opportunity_cost_stderr),
-        "seconds_per_decision": result.seconds_per_decision,
-        "budget_to_reach": result.budget_to_reach(comparison.target_pcs),
-    }
+def summaries(comparison: Results, baseline: str | int) -> list[dict[str, Any]]:
+    """Each agent's figures. One that it lacks is None."""
+    rows = []
+    for index, result in enumerate(comparison):
+        gain = comparison.difference(index, baseline)
+        paired = {
+            "baseline": comparison[baseline].agent,
+            "gain": gain.mean,
+            "gain_stderr": gain.stderr,
+        }
+        # The files have the gain straight after the PCS.
+        row = dict.fromkeys(("agent", "pcs", "stderr")) | paired | result.summary()
+        row["budget_to_reach"] = result.budget_to_reach(comparison.target_pcs)
+        rows.append({k: _finite(v) if isinstance(v, float) else v for k, v in row.items()})
+    return rows
 
 
 def _settings(comparison: Results) -> dict[str, Any]:
@@ -114,8 +115,8 @@ def _settings(comparison: Results) -> dict[str, Any]:
 def _csv(comparison: Results, baseline: str | int) -> bytes:
     budgets = sorted({point.budget for result in comparison for point in result.curve})
     rows = []
-    for index, result in enumerate(comparison):
-        row = _summary(comparison, index, baseline) | _settings(comparison)
+    for result, summary in zip(comparison, summaries(comparison, baseline), strict=True):
+        row = summary | _settings(comparison)
         curve = {point.budget: point.pcs for point in result.curve}
         row |= {f"pcs_at_{budget}": curve.get(budget) for budget in budgets}
         shares = zip(comparison.scenario.names, result.shares.tolist(), strict=True)
@@ -129,14 +130,14 @@ def _json(comparison: Results, baseline: str | int) -> bytes:
         "problem": asdict(problem) | {"prior_var": _finite(problem.prior_var)},
         "designs": comparison.scenario.names,
         "agents": [
-            _summary(comparison, index, baseline)
+            summary
             | {
                 "shares": result.shares.tolist(),
                 "shares_by_rank": result.shares_by_rank.tolist(),
                 "curve": [p._replace(stderr=_finite(p.stderr))._asdict() for p in result.curve],
                 "rounds": [round_._asdict() for round_ in result.rounds],
             }
-            for index, result in enumerate(comparison)
+            for result, summary in zip(comparison, summaries(comparison, baseline), strict=True)
         ],
     }
     return json.dumps(document, indent=2, allow_nan=False).encode()

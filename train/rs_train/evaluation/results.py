@@ -4,12 +4,15 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rs_gym import Scenario
 from rs_gym._support import Floats, checks
 from rs_gym.goals import THE_BEST, Best
 from rs_train.evaluation import bounds
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def standard_error(values: Floats) -> float:
@@ -89,6 +92,22 @@ class Evaluation:
                 part = (point.pcs - pcs) / (point.pcs - before.pcs) if point is not before else 0
                 return point.budget - part * (point.budget - before.budget)
         return None
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "agent": self.agent,
+            "pcs": self.pcs,
+            "stderr": self.stderr,
+            "opportunity_cost": self.opportunity_cost,
+            "opportunity_cost_stderr": self.opportunity_cost_stderr,
+            "seconds_per_decision": self.seconds_per_decision,
+        }
+
+    def to_frame(self, rows: str = "agents") -> "pd.DataFrame":
+        """One row for the agent, or a row for each of its `"episodes"` or `"budgets"`."""
+        from rs_train.evaluation.frames import as_frame
+
+        return as_frame([self], [self.summary()], rows)
 
     def __repr__(self) -> str:
         return (
