@@ -9,6 +9,8 @@ from rs_gym.scenario import SCENARIOS, Scenario, make_scenario
 from rs_gym.tables.reading import Table, read_table
 from rs_gym.worlds.simulator import SimulatorError
 
+__version__ = "0.1.0"
+
 __all__ = [
     "SCENARIOS",
     "Belief",

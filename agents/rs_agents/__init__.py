@@ -8,6 +8,7 @@ from rs_agents.specs import SPECS, make_agent
 from rs_agents.study.choice import Choice
 from rs_agents.study.select_best import select_best
 from rs_agents.study.selector import Request, Selector
+from rs_gym import __version__ as __version__
 
 __all__ = [
     "SPECS",

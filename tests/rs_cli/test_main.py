@@ -1,11 +1,22 @@
 import pytest
 
-from helpers import python
+import rs_agents
+import rs_gym
+import rs_train
+from helpers import ROOT, python
 
 
 def test_help_imports_nothing_heavy():
     script = "import sys, rs_cli; print({'torch', 'numba', 'numpy'} & set(sys.modules))"
     assert python("-c", script) == "set()\n"
+
+
+def test_there_is_one_version(run):
+    version = rs_gym.__version__
+    assert run("--version") == f"rs-gym {version}\n"
+    assert rs_agents.__version__ == rs_train.__version__ == version
+    assert f"\nversion: {version}\n" in (ROOT / "CITATION.cff").read_text()
+    assert f"\n## {version}\n" in (ROOT / "CHANGELOG.md").read_text()
 
 
 @pytest.mark.parametrize(

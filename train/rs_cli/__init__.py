@@ -4,7 +4,7 @@ import io
 import os
 import sys
 import warnings
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
@@ -22,6 +22,24 @@ app.add_typer(train.app, name="train")
 app.command()(select.select)
 app.command()(play.play)
 app.command()(scenarios.scenarios)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from rs_gym import __version__
+
+        print(f"rs-gym {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common_options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
 
 
 def _show_warning(message: Any, *details: Any, **more: Any) -> None:
