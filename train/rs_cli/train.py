@@ -12,6 +12,10 @@ from rs_cli.scenario_options import with_scenario
 # Named again here, because `--help` does not wait for `rs_agents` to import.
 SB3_ALGORITHMS = "ppo a2c dqn sac td3 ddpg qrdqn trpo ars tqc crossq maskableppo recurrentppo"
 
+TensorBoard = Annotated[
+    Path | None, Option(metavar="FOLDER", help="Log the training there, for TensorBoard.")
+]
+
 app = typer.Typer(
     help="Train AlphaRank, or any Stable-Baselines3 algorithm.",
     no_args_is_help=True,
@@ -32,6 +36,7 @@ def alpharank(
     start_from: Annotated[str | None, Option(help="shipped, or a file of weights.")] = None,
     out: Annotated[Path, Option(help="Where the weights go.")] = Path("alpharank.safetensors"),
     plot: Annotated[Path | None, Option(help="Draw the learning curve in this file.")] = None,
+    tensorboard: TensorBoard = None,
     seed: Annotated[int | None, Option(help="[default: the recipe's, or 0]")] = None,
     device: options.Device = "cpu",
     scheduler: options.Scheduler = None,
@@ -64,6 +69,7 @@ def alpharank(
             executor=executor,
             overwrite=overwrite,
             progress=not quiet,
+            tensorboard=tensorboard,
             on_round=_print_round,
         )
     _finish(model.notes["history"], plot, f"alpharank:{out}")
@@ -88,6 +94,7 @@ def _sb3(
     ] = "",
     out: Annotated[Path | None, Option(help="Where the model goes. [default: ALGO.zip]")] = None,
     plot: Annotated[Path | None, Option(help="Draw the learning curve in this file.")] = None,
+    tensorboard: TensorBoard = None,
     seed: options.Seed = 0,
     device: options.Device = "cpu",
     overwrite: options.Overwrite = False,
@@ -116,7 +123,13 @@ def _sb3(
         seed=seed,
     )
     model = train_sb3(
-        recipe, out, device=device, overwrite=overwrite, progress=not quiet, on_round=_print_round
+        recipe,
+        out,
+        device=device,
+        overwrite=overwrite,
+        progress=not quiet,
+        tensorboard=tensorboard,
+        on_round=_print_round,
     )
     _finish(model.rs_training["history"], plot, f"sb3:{algorithm}:{out}")
 

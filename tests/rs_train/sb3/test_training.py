@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback
 
 from rs_agents.sb3.policy import ALGORITHMS, algorithm_class
 from rs_cli.train import SB3_ALGORITHMS
@@ -54,3 +55,43 @@ def test_no_run_or_resumed_run_meets_anothers_episodes(tmp_path, monkeypatch):
     for seed in (0, 1, 128):  # the first goes on from step 128
         train_sb3(SHORT_PPO.model_copy(update={"seed": seed}), tmp_path / f"{seed}.zip")
     assert len(set(keys)) == len(keys) > 500
+
+
+class Listing(BaseCallback):
+    def __init__(self):
+        super().__init__()
+        self.events = []
+
+    def _on_step(self):
+        assert "dones" in self.locals
+        return True
+
+    def _on_training_start(self):
+        self.events.append("start")
+
+    def _on_rollout_start(self):
+        self.events.append("rollout")
+
+    def _on_training_end(self):
+        self.events.append("end")
+
+
+def test_callbacks_see_the_whole_run_and_do_not_change_it(tmp_path):
+    listing, saving = Listing(), CheckpointCallback(64, str(tmp_path / "saved"))
+    watched = train_sb3(SHORT_PPO, tmp_path / "a.zip", callback=[listing, saving])
+    assert listing.events == ["start", *["rollout"] * 8, "end"]
+    assert len(list((tmp_path / "saved").iterdir())) == 2
+    plain = train_sb3(SHORT_PPO, tmp_path / "b.zip")
+    assert np.array_equal(*(model.policy.parameters_to_vector() for model in (watched, plain)))
+    with pytest.raises(ValueError, match="callback must be an instance"):
+        train_sb3(SHORT_PPO, tmp_path / "c.zip", callback=Listing)
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", "dqn", "ars"])
+def test_a_callback_that_stops_the_training_finishes_the_run(tmp_path, algorithm):
+    recipe = SB3Recipe(algorithm=algorithm, scenario=SMALL, minutes=None, steps=10**6)
+    going_on = iter([True, True, False])
+    model = train_sb3(recipe, tmp_path / "m.zip", callback=lambda *_: next(going_on))
+    assert [entry["steps"] for entry in model.rs_training["history"]] == [model.num_timesteps]
+    assert 0 < model.num_timesteps <= 3 * 1024
+    assert not (tmp_path / "m.zip.checkpoint").exists()

@@ -1,5 +1,6 @@
 """The training loop: rounds of each stage, a held-out check after each, and the best one kept."""
 
+import itertools
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
@@ -25,6 +26,7 @@ from rs_train.alpharank.recipe import Recipe, RolloutStage
 from rs_train.alpharank.value import fit_value
 from rs_train.evaluation.held_out import HeldOut
 from rs_train.resuming import as_stored, claimed
+from rs_train.tensorboard_log import log_round, open_log
 from rs_train.torch_setup import checked_device, one_torch_thread
 from rs_train.workers import executor_or_threads
 
@@ -43,17 +45,25 @@ def train_alpharank(
     executor: Executor | None = None,
     overwrite: bool = False,
     progress: bool = False,
+    tensorboard: PathLike | None = None,
     on_round: Callable[[dict[str, Any]], None] = lambda entry: None,
 ) -> Model:
     """Train, keeping the best round so far in `out`. The same call resumes a run that was stopped.
 
     Args:
         overwrite: Replace `out` if it exists and is not this run's.
+        tensorboard: A folder in which to log the learning curve, by round.
         on_round: Called with each round's entry of the learning curve.
     """
     out, device = Path(out), checked_device(device)
-    with claimed(out, overwrite) as checkpoint:
-        return _train(recipe, out, checkpoint, device, executor, progress, on_round)
+    rounds = itertools.count()  # a resumed run reports its earlier rounds again
+    with claimed(out, overwrite) as checkpoint, open_log(tensorboard, out, 0) as writer:
+
+        def report(entry: dict[str, Any]) -> None:
+            log_round(writer, entry, next(rounds))
+            on_round(entry)
+
+        return _train(recipe, out, checkpoint, device, executor, progress, report)
 
 
 def _train(
