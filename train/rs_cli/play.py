@@ -6,7 +6,10 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from rs_cli.advice import advice, make_adviser
 from rs_cli.scenario_options import with_scenario
+
+_MOST_LISTED = 10  # samples of one move
 
 
 @with_scenario()
@@ -16,6 +19,10 @@ def play(
         str | None, Option(help="A name from `rs-gym scenarios`. [default: a short game]")
     ] = None,
     agents: Annotated[str, Option(help="Policies to play against.")] = "ea,ocba,kg,alpharank",
+    adviser: Annotated[
+        str | None,
+        Option(help="The policy that answers ?. [default: optimal if it can, else alpharank]"),
+    ] = None,
     seed: Annotated[int | None, Option(help="The instance to play. [default: random]")] = None,
 ) -> None:
     """Allocate the samples yourself; then see the truth, and how the agents did."""
@@ -32,12 +39,15 @@ def play(
     env = RankSelectionEnv(render_mode="ansi", **arguments)
     policies = {spec: as_policy(spec, env.problem) for spec in split_specs(agents)}
     seed = secrets.randbelow(100_000) if seed is None else seed
+    advising = make_adviser(adviser, env.problem)
+    advising.reset(1, np.random.default_rng(seed))
 
     env.reset(seed=seed)
     goal = "smallest" if env.scenario.minimize else "largest"
     print(f"Find the {goal} mean. The leader (*) is selected.")
-    print("Type an alternative to sample it, 2x5 to sample 2 five times, or q to give up.")
-    info = _students_turn(env)
+    print("Type an alternative to sample it, or 2x5 to sample 2 five times.")
+    print("Type ? for advice, or q to give up.")
+    info = _students_turn(env, advising)
     if info is None:
         print(f"You left the game. Play this instance again with --seed {seed}")
         return
@@ -52,7 +62,7 @@ def play(
     print(f"\nAll met the same samples. Play it again with --seed {seed}")
 
 
-def _students_turn(env: Any) -> dict[str, Any] | None:
+def _students_turn(env: Any, adviser: Any) -> dict[str, Any] | None:
     """The last step's info, or None if the student gave up."""
     last, info = env.problem.n_alternatives - 1, {}
     print(f"\n{env.render()}")
@@ -63,15 +73,36 @@ def _students_turn(env: Any) -> dict[str, Any] | None:
             return None
         if line in ("q", "quit", "exit"):
             return None
+        if line in ("?", "advice", "hint"):
+            print(advice(adviser, env.belief))
+            continue
         words = re.sub(r"\s*[x*]\s*", "x", line).replace(",", " ").split()
         moves = [re.fullmatch(r"([0-9]{1,9})(?:x([0-9]{1,9}))?", word) for word in words]
         if not moves or not all(move and int(move[1]) <= last for move in moves):
-            print(f"Type a number from 0 to {last}, such as 0 or 0x3; or q.")
+            print(f"Type a number from 0 to {last}, such as 0 or 0x3; or ?, or q.")
             continue
+        print()
         for move in filter(None, moves):
-            for _ in range(min(int(move[2] or 1), int(env.belief.remaining[0]))):
-                info = env.step(int(move[1]))[4]
-        print(f"\n{env.render()}")
+            if count := min(int(move[2] or 1), int(env.belief.remaining[0])):
+                info = _sample(env, int(move[1]), count)
+        print(env.render())
+    return info
+
+
+def _sample(env: Any, alternative: int, count: int) -> dict[str, Any]:
+    """Print the values as they were sampled, and return the last step's info."""
+    means, counts = env.belief.sample_mean[0], env.belief.counts[0]  # they change in place
+    values = []
+    for _ in range(count):
+        before = means[alternative]
+        info = env.step(alternative)[4]
+        # The environment shows only statistics, so the sample is read from the mean's move.
+        value = before + counts[alternative] * (means[alternative] - before)
+        values.append(env.scenario.sign * value)
+    listed = ", ".join(f"{value:.5g}" for value in values[:_MOST_LISTED])
+    if count > _MOST_LISTED:
+        listed += f" … ({count:,} samples, with mean {sum(values) / count:.5g})"
+    print(f"Alternative {alternative} gave {listed}")
     return info
 
 
