@@ -30,11 +30,13 @@ class Procedure(Agent, ABC):
     Attributes:
         goal: What the selection is to meet.
         waits: Whether it asks for nothing while samples are running.
+        least_runs: Its warm-up in a user's study, if it needs less than the problem's `n0`.
         rounds: Filled by a procedure that eliminates, for the report by round.
     """
 
     goal: Goal = THE_BEST
     waits = False
+    least_runs: int | None = None
     rounds: Sequence[Round] = ()
 
     def started(self, n_episodes: int, goal: Goal, rng: np.random.Generator) -> Self:

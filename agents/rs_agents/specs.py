@@ -27,6 +27,7 @@ _AGENTS = {
     "halving": ("rs_agents.procedures.halving:Halving", ""),
     "fbkt": ("rs_agents.procedures.fbkt:FBKT", ""),
     "screen": ("rs_agents.procedures.screen:Screen", ""),
+    "race": ("rs_agents.procedures.race:Race", ""),
     "auto": ("rs_agents.procedures.auto:Auto", ""),
 }
 SPECS = (*(name + rest for name, (_, rest) in _AGENTS.items()), "module:Class")

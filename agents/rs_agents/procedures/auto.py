@@ -1,4 +1,4 @@
-"""The default for a user's own simulator: AlphaRank over all the designs, or `screen` for many."""
+"""The default: `race` if neither prior nor noise is known, and otherwise AlphaRank or `screen`."""
 
 from rs_agents.procedures.screen import Screen
 from rs_gym import Problem

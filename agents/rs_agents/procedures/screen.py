@@ -1,7 +1,6 @@
 """Screening: one queue over all the alternatives, then AlphaRank among the most promising.
 
-With neither a prior nor the noise given, both phases work on a belief fitted to the samples, which
-also uses common random numbers.
+The queue needs a prior or the noise. With neither, it is a `race`.
 
 A batch of episodes moves in step: they share each pass's size, and when screening ends.
 """
@@ -11,22 +10,19 @@ import math
 import numpy as np
 
 from rs_agents.alpharank.policy import AlphaRank
-from rs_agents.procedure import Procedure
+from rs_agents.procedures.race import Race
 from rs_agents.procedures.screening_queue import choose_finalists, next_in_queue
-from rs_agents.study.belief import StudyBelief
 from rs_gym import Belief, Problem
 from rs_gym._support import Floats, Ints, checks
 
 _PASSES = 60  # over the queue, in all
-_GROWTH = 0.04  # the finalists' samples grow by this fraction between fits
-_PARTS_OF_REST = 30  # after screening, each fit serves at least 1/30 of the samples left
-_DECISIONS_PER_FIT = 12
-_PAIRED = 0.3  # above this correlation, a replication that no other design has is nearly useless
+_GROWTH = 0.04  # the finalists' samples grow by this fraction between requests
+_PARTS_OF_REST = 30  # after screening, each request is at least 1/30 of the samples left
+_DECISIONS_AT_ONCE = 12
 _MOST_TO_RECONSIDER = 50_000  # with more alternatives, choosing the finalists again is too slow
-_CAUTION = 3.0  # allocation overstates the noise by this times the correlation
 
 
-class Screen(Procedure):
+class Screen(Race):
     """
     Args:
         finalists: Alternatives that AlphaRank chooses among. With no more than this many there is
@@ -44,31 +40,20 @@ class Screen(Procedure):
             checks.real_number("final_share", final_share, 0.001, 1)
         self.final_share = final_share
         self._network = AlphaRank(problem)
-        self._fits = problem.noise_var is None and bool(np.isinf(problem.prior_var).all())
+        self._races = problem.noise_var is None and bool(np.isinf(problem.prior_var).all())
+        self.least_runs = Race.least_runs if self._races else None
 
     def prior(self, problem: Problem, n_episodes: int) -> Belief:
-        return (
-            StudyBelief.of(problem, n_episodes)
-            if self._fits
-            else super().prior(problem, n_episodes)
-        )
+        return (super().prior if self._races else Belief.from_problem)(problem, n_episodes)
 
     def reset(self, n_episodes: int, rng: np.random.Generator) -> None:
         self._chosen: Ints | None = None
 
     def ask(self, belief: Belief, running: Floats | None = None) -> Ints:
+        if self._races:
+            return super().ask(belief, running)
         budget = int(belief.remaining[0] + belief.counts[0].sum())
-        working = belief
-        correlation: Floats = np.zeros(belief.n_episodes)
-        if isinstance(belief, StudyBelief):
-            fit = belief.fit
-            correlation = fit.correlation
-            # Real designs are not all equally correlated, as the model has it. Overstating the
-            # noise keeps rivals in play that it would drop too soon.
-            working = fit.belief(belief.remaining, 1 + _CAUTION * correlation)
-        if running is not None:
-            working = working.anticipating(running)
-
+        working = belief if running is None else belief.anticipating(running)
         n, left = belief.n_alternatives, int(working.remaining[0])
         finalists = np.broadcast_to(np.arange(n), (belief.n_episodes, n))
         if n > self.finalists:
@@ -88,21 +73,18 @@ class Screen(Procedure):
         floor = shares * (budget / n) * min(1.25 * (1 - left / budget), 1)
         group = working.regroup(finalists[:, None], left)
         wanted = max(int(_GROWTH * group.counts.sum(axis=1).min()), 1)
-        if n > self.finalists:  # a fit reads all N, so it must serve more samples
+        if n > self.finalists:  # a request reads all N, so it must be larger
             wanted = max(wanted, n // 200, left // _PARTS_OF_REST)
-        places = self._allocate(group, min(wanted, left), floor, correlation > _PAIRED)
+        places = self._allocate(group, min(wanted, left), floor)
         return np.take_along_axis(finalists, places, axis=1).T
 
-    def _allocate(self, group: Belief, count: int, floor: Floats, paired: np.ndarray) -> Ints:
+    def _allocate(self, group: Belief, count: int, floor: Floats) -> Ints:
         """The network's next choices, each made as if the earlier ones had changed no mean."""
         episodes, chosen = np.arange(group.n_episodes), []
-        size = math.ceil(count / _DECISIONS_PER_FIT)
+        size = math.ceil(count / _DECISIONS_AT_ONCE)
         for left in range(count, 0, -size):
             scores = self._network.scores(self.goal.as_seen(group))
             counts = group.counts
-            if paired.any() and group.n_alternatives > 1:
-                second = np.partition(counts, -2, axis=1)[:, -2:-1]
-                scores[paired[:, None] & (counts > second)] = -np.inf
             places = np.where(counts < floor, 1e12 - counts, scores).argmax(axis=1)
             group.update(
                 places[None], group.posterior_mean[episodes, places][None], float(min(size, left))

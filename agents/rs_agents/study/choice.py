@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rs_agents.output import csv_bytes, design_label, literal, save_figure, text_table
+from rs_agents.study.model.posterior import Posterior
 from rs_agents.study.planner import Planner
 from rs_gym._support import Floats, Ints
 from rs_gym.atomic import PathLike, write_atomically
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 _CONTENTION = 2.0  # standard errors behind the selection
+_IDENTICAL = (
+    "\nEach design's runs were identical. The simulator may ignore its seed, or have no noise; "
+    "or an event may be too rare to have shown."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,7 +37,8 @@ class Choice:
             common random numbers taken out. This is sharper than a difference of `means`, whose
             designs saw different numbers of seeds.
         in_contention: Its index, and those of designs that may still beat it by more than `delta`.
-        tied: Indices of the other designs that matched its output on every seed that they shared.
+        tied: Indices of the other designs that matched its output on every seed that they shared,
+            with three different values or more.
     """
 
     designs: Sequence[Any]
@@ -56,6 +62,12 @@ class Choice:
     def contenders(self) -> list[Any]:
         """The designs still in contention, the selected one first."""
         return [self.designs[index] for index in self.in_contention]
+
+    @property
+    def runs_were_identical(self) -> bool:
+        """Whether designs were run again, and each always gave the same output."""
+        repeated = self.counts > 1
+        return bool(repeated.any() and not self.stderrs[repeated].any())
 
     def _ranked(self) -> Ints:
         return np.lexsort((self.gaps, np.arange(len(self.gaps)) != self.index))
@@ -95,7 +107,8 @@ class Choice:
         more = f"\n{hidden:,} more; {len(self.in_contention):,} in all are in contention." * (
             hidden > 0
         )
-        return f"{self._headline()}\n{text_table(rows)}{more}"
+        note = _IDENTICAL * self.runs_were_identical
+        return f"{self._headline()}{note}\n{text_table(rows)}{more}"
 
     def save(self, path: PathLike) -> None:
         """Write a CSV file with a row for every design."""
@@ -157,27 +170,23 @@ def _with_error(value: float, error: float) -> str:
 
 
 def make_choice(planner: Planner, designs: Sequence[Any]) -> Choice:
-    selected, belief, goal = planner.selected(), planner.model, planner.settings.goal
-    index, confidence = int(planner.indices[selected[0]]), float(goal.chance(belief, selected)[0])
-    sign, delta, inside, fit = planner.settings.sign, goal.delta, planner.alternatives, belief.fit
-    counts = belief.counts[0, inside].astype(np.int64)
-    variances = np.where(counts > 1, belief.sample_var[0, inside], np.nan)
-
-    estimates = fit.means[0, inside]
-    errors = fit.error_variances()[0, inside]
-    gaps = np.where(counts > 0, estimates[index] - estimates, np.nan)
-    gap_stderrs = np.where(counts > 0, np.sqrt(errors + errors[index]), np.nan)
-    gap_stderrs[index] = 0.0
+    selected, fit, inside = planner.selected(), planner.model.fit, planner.alternatives
+    sign, delta = planner.settings.sign, planner.settings.goal.delta
+    posterior, index = Posterior(fit, delta, selected), int(planner.indices[selected[0]])
+    counts = fit.counts[0, inside].astype(np.int64)
+    variances = np.where(counts > 1, fit.variances[0, inside], np.nan)
+    gaps = np.where(counts > 0, posterior.evidence.gaps[0, inside], np.nan)
+    gap_stderrs = posterior.gap_errors()[0, inside]
     tied = _tied_with(planner, index)
-    gaps[tied] = gap_stderrs[tied] = 0.0
+    gaps[tied] = 0.0
     contending = ~(gaps + delta > _CONTENTION * gap_stderrs)
     contending[tied], contending[index] = True, False
     rivals = np.flatnonzero(contending)
     return Choice(
         designs=designs,
         index=index,
-        confidence=confidence,
-        means=np.where(counts > 0, sign * belief.sample_mean[0, inside] + 0.0, np.nan),
+        confidence=float(posterior.confidence()[0]),
+        means=np.where(counts > 0, sign * fit.means[0, inside] + 0.0, np.nan),
         stderrs=np.sqrt(variances / np.maximum(counts, 1)),
         counts=counts,
         gaps=gaps,
@@ -190,10 +199,15 @@ def make_choice(planner: Planner, designs: Sequence[Any]) -> Choice:
 
 
 def _tied_with(planner: Planner, index: int) -> Ints:
+    """Agreement on 0s and 1s, or on one steady value, is too easily chance."""
     indices, replications, outputs = planner.results()
+    paired, n = planner.model.log.paired, planner.problem.n_alternatives
+    own = (indices == index) & (paired.start <= replications) & (replications < paired.stop)
     reference = np.full(replications.max() + 1, np.nan)
-    reference[replications[indices == index]] = outputs[indices == index]
-    n = planner.problem.n_alternatives
-    shared = np.bincount(indices, ~np.isnan(reference[replications]), n)
-    equal = np.bincount(indices, reference[replications] == outputs, n)
-    return np.flatnonzero((equal == shared) & (shared > 1) & (np.arange(n) != index))
+    reference[replications[own]] = outputs[own]
+    differs = ~np.isnan(reference[replications]) & (reference[replications] != outputs)
+    is_clean = np.bincount(indices[differs], minlength=n) == 0
+    is_clean[index] = False
+    matched = is_clean[indices] & (reference[replications] == outputs)
+    designs = np.unique(np.c_[indices[matched], outputs[matched]], axis=0)[:, 0].astype(np.int64)
+    return np.flatnonzero(np.bincount(designs) > 2)

@@ -35,13 +35,15 @@ def earlier_results(replications: Any, designs: Sequence[Any], by_row: bool = Fa
     rows too, as a version 1 journal does."""
     if replications is None or isinstance(replications, Mapping):
         indices, rows, outputs = _from_mapping(replications or {}, len(designs))
+        # Lists of one length are a table's columns. Of others, nobody knows what was left out.
+        paired = len(set(np.bincount(indices).tolist()) - {0}) <= 1
     else:
         table = as_table(replications)
         rows, columns = np.nonzero(~np.isnan(table.values))
         indices = _design_of_each_column(table, designs)[columns]
-        outputs = table.values[rows, columns]
-        if not table.paired and not by_row:  # so no two samples may have one replication number
-            rows = np.lexsort((indices, rows)).argsort()
+        outputs, paired = table.values[rows, columns], table.paired
+    if not paired and not by_row:  # so no two samples may have one replication number
+        rows = np.lexsort((indices, rows)).argsort()
     order = np.lexsort((indices, rows))
     return Results(indices[order], rows[order], outputs[order])
 

@@ -11,11 +11,17 @@ class SampleLog:
     """The samples of a batch of episodes, in the order that they came, at 16 bytes each.
 
     A sample's cell is its alternative x the number of episodes + its episode, so in a batch of one
-    it is the alternative. Samples of an episode that have one replication number shared a seed.
+    it is the alternative. Samples of an episode that have one replication number shared a row:
+    a seed, or a row of the user's table.
+
+    Attributes:
+        paired: The replication numbers that are rows. Samples with others shared nothing.
+        given_rows: Those numbered below this came from the user's table.
     """
 
     def __init__(self) -> None:
-        self.size = 0
+        self.size = self.given_rows = 0
+        self.paired = range(2**31)
         self._columns: list[np.ndarray] = [np.empty(0, t) for t in (np.int32, np.int32, float)]
 
     def add(self, *columns: Sequence[float] | Ints | Floats) -> None:

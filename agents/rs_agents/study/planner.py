@@ -45,13 +45,17 @@ class Planner:
         self.alternatives = np.argsort(self.indices)
         self._tie_break = rng.random(1)
         self._procedure = settings.procedure.started(1, settings.goal, rng)
+        self._least_runs = self._procedure.least_runs or self.problem.n0
         self._belief = belief = self._procedure.prior(self.problem, 1)
         self._model = belief if isinstance(belief, StudyBelief) else StudyBelief.of(self.problem)
         self._log = self._model.log
         self.running = self._taken_in = 0
         self._issued = np.zeros(n, np.int64)
         # Earlier rows had the user's own seeds, so no new run may be paired with them.
-        self._next_replication = np.full(n, earlier.replications.max(initial=-1) + 1)
+        self._log.given_rows = given = int(earlier.replications.max(initial=-1)) + 1
+        self._next_replication = np.full(n, given)
+        has_pairs = np.bincount(earlier.replications).max(initial=0) > 1
+        self._log.paired = range(0 if has_pairs else given, 2**31 if self.seeds.common else given)
         self._queue: Ints = np.empty((len(Runs._fields), 0), np.int64)
         self._given_back: list[Runs] = []
         self._warm = False
@@ -107,7 +111,7 @@ class Planner:
         return runs
 
     def _plan(self) -> Ints:
-        procedure, n0 = self._procedure, self.problem.n0
+        procedure, n0 = self._procedure, self._least_runs
         if not self._warm:
             if self._issued.min() < n0:
                 return np.concatenate([np.flatnonzero(self._issued <= k) for k in range(n0)])
@@ -137,11 +141,11 @@ class Planner:
         np.add.at(self._issued, alternatives, 1)
         np.maximum.at(self._next_replication, alternatives, results.replications + 1)
         self._keep(*results)
-        least = self.told + int(np.maximum(self.problem.n0 - self._issued, 0).sum())
+        least = self.told + int(np.maximum(self._least_runs - self._issued, 0).sum())
         if least > self.problem.budget:
             raise ValueError(
                 f"budget must be at least {least}: it counts the {self.told} samples already "
-                f"taken, and each design needs {self.problem.n0}; got {self.problem.budget}"
+                f"taken, and each design needs {self._least_runs}; got {self.problem.budget}"
             )
 
     def _keep(self, indices: Any, replications: Any, outputs: Any) -> None:
@@ -152,4 +156,4 @@ class Planner:
         """The inside alternative to select now, as a batch of one."""
         if self.belief.counts.min() > 0:
             return self._procedure.select(self.belief, self._tie_break)
-        return np.where(self.belief.counts > 0, self.model.fit.means, -np.inf).argmax(axis=1)
+        return self.model.select(self._tie_break)

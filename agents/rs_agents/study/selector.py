@@ -82,9 +82,12 @@ class Selector:
             prior_var=np.inf,
             noise_var=None,
         )
+        procedure = as_procedure(
+            make_agent(agent, self.problem) if isinstance(agent, str) else agent
+        )
         settings = Settings(
             self.problem,
-            as_procedure(make_agent(agent, self.problem) if isinstance(agent, str) else agent),
+            procedure,
             sign=-1.0 if checks.flag("minimize", minimize) else 1.0,
             goal=Best(delta),
             common_seeds=checks.flag("common_seeds", common_seeds),

@@ -10,11 +10,11 @@ from rs_agents import select_best
 
 
 @pytest.mark.parametrize("agent", AGENTS)
-def test_constant_outputs_are_a_tie(agent):
+def test_constant_outputs_leave_all_in_contention(agent):
     choice = select_best(lambda design, seed: -2, range(4), 30, agent=agent, seed=0)
-    assert (choice.counts.sum(), len(choice.tied), choice.means.tolist()) == (30, 3, [-2] * 4)
+    assert (choice.counts.sum(), len(choice.contenders), choice.means.tolist()) == (30, 4, [-2] * 4)
     assert choice.confidence <= 0.5
-    assert "tie" in choice.table()
+    assert "identical" in choice.table()
 
 
 def test_names_stay_text_in_a_spreadsheet_and_a_picture(tmp_path):

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -128,7 +129,10 @@ def test_a_stored_journal_goes_on_with_its_seeds(tmp_path, version):
     path.write_bytes(b"".join(stored.splitlines(keepends=True)[:6]))
     other_bytecode = version == "v2" and sys.version_info[:2] != (3, 11)
     select_best(normal, DESIGNS, 10, journal=path, same_simulator=other_bytecode)
-    assert path.read_bytes().splitlines()[1:] == stored.splitlines()[1:11]
+    seeds = {run[1]: run[2] for run in map(json.loads, stored.splitlines()[1:])}
+    runs = list(map(json.loads, path.read_bytes().splitlines()[1:]))
+    assert len(runs) == 10
+    assert all(seed == seeds[replication] for _, replication, seed, _ in runs)
     with pytest.raises(ValueError, match="another study"):
         select_best(Recorder(), DESIGNS, 30, journal=path)
 

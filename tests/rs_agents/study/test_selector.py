@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 
 from helpers import (
+    AGENTS,
     DESIGNS,
     PROCEDURES,
     normal,
 )
-from rs_agents import Selector
-from rs_gym import SimulatorError
+from rs_agents import Selector, make_agent, select_best
+from rs_gym import SimulatorError, make_scenario
 
 
 @pytest.mark.parametrize("agent", ["auto", "kg", *PROCEDURES])
@@ -34,3 +35,16 @@ def test_a_refused_result_loses_no_other_and_can_be_told_again():
     selector.tell(requests[1], 3.0)
     selector.cancel(requests[3])
     assert (selector.spent, selector.ask()) == (3, requests[3])
+
+
+@pytest.mark.parametrize("spec", AGENTS)
+def test_an_agent_built_for_ten_designs_selects_among_two_hundred(spec):
+    agent = make_agent(spec, make_scenario("unequal").problem)
+    choice = select_best(normal, range(200), 410, agent=agent, seed=0)
+    assert (choice.counts.sum(), choice.index > 190) == (410, True)
+
+
+def test_an_agent_that_is_tied_to_its_size_says_so():
+    agent = make_agent("alpharank:paper", make_scenario("tight").problem)
+    with pytest.raises(ValueError, match="200"):
+        select_best(normal, range(200), 410, agent=agent, seed=0)
