@@ -1,0 +1,1 @@
+"""Training the network and the allocation of `race`, on made-up studies."""
