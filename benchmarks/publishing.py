@@ -8,19 +8,12 @@ from filelock import FileLock
 
 from rs_agents.output import save_figure, text_table
 from rs_gym.atomic import write_atomically
+from rs_train.typesetting import markdown
 
 ROOT = Path(__file__).parents[1]
 OUT = ROOT / "out"
 SEED = 2718  # for published figures only; tune on other seeds
 LARGE_SEED = 31415  # the same, for our procedures on large problems
-
-
-def markdown(rows):
-    lines = [list(rows[0]), ["---"] * len(rows[0]), *(row.values() for row in rows)]
-    cells = (
-        [str(cell).replace("|", "\\|").replace("<", "&lt;") for cell in line] for line in lines
-    )
-    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 
 def publish(name, rows):
@@ -29,7 +22,7 @@ def publish(name, rows):
     block = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- /{name} -->)", re.DOTALL)
     for page in (ROOT / "docs").glob("*.md"):
         with FileLock(OUT / "docs.lock"):  # benchmarks may run side by side
-            text, found = block.subn(lambda _: f"{markdown(rows)}\n", page.read_text("utf-8"))
+            text, found = block.subn(lambda _: markdown(rows), page.read_text("utf-8"))
             if found:
                 write_atomically(page, text.encode())
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from rs_cli import compare, play, scenarios, select, train
+from rs_cli import compare, experiment, play, scenarios, select, train
 
 app = typer.Typer(
     help="Fixed-budget ranking and selection: spend noisy samples so as to pick the best.",
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 app.command()(compare.compare)
 app.add_typer(train.app, name="train")
+app.command()(experiment.experiment)
 app.command()(select.select)
 app.command()(play.play)
 app.command()(scenarios.scenarios)

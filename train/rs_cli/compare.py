@@ -52,7 +52,7 @@ def compare(
     target_pcs: Annotated[
         float | None, Option(help="Find the budget that reaches this PCS.")
     ] = None,
-    out: Annotated[Path | None, Option(help="Write the results to a .csv or .json file.")] = None,
+    out: Annotated[Path | None, Option(help="Write a .csv, .json, .md or .tex file.")] = None,
     plot: Annotated[
         Path | None, Option(help="Draw the results in a .png, .svg or .pdf file.")
     ] = None,

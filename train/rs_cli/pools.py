@@ -1,4 +1,4 @@
-"""For `rs-gym select`: where the runs are made."""
+"""Where the runs are made."""
 
 import multiprocessing
 import os
@@ -19,7 +19,7 @@ def pool_for(
         return dask_executor(scheduler)
     if workers is None or workers == 1:
         return nullcontext()
-    return _threads(workers, simulate) if isinstance(simulate, Command) else _processes(workers)
+    return _threads(workers, simulate) if isinstance(simulate, Command) else processes(workers)
 
 
 @contextmanager
@@ -30,7 +30,7 @@ def _threads(count: int, command: Command) -> Iterator[Executor]:
 
 
 @contextmanager
-def _processes(count: int) -> Iterator[Executor]:
+def processes(count: int) -> Iterator[Executor]:
     others = set(multiprocessing.active_children())
     with ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker) as pool:
         try:

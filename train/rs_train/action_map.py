@@ -10,6 +10,7 @@ from matplotlib.patches import Patch
 from rs_agents import Policy
 from rs_agents.exact.solution import belief_with_means
 from rs_agents.output import literal, save_figure
+from rs_agents.pictures import Picture
 from rs_agents.specs import as_policy
 from rs_gym import Problem
 from rs_gym._support import checks
@@ -41,7 +42,7 @@ def plot_action_map(
     x, y = np.meshgrid(*[np.linspace(-reach, reach, _POINTS)] * 2)
     belief = belief_with_means(problem, np.column_stack([0 * x.ravel(), x.flat, y.flat]), taken)
 
-    figure = Figure(figsize=(max(3 * len(agents), 5.5), 3.8), dpi=120, layout="constrained")
+    figure = Picture(max(3 * len(agents), 5.5), 3.8)
     panels = figure.subplots(1, len(agents), sharey=True, squeeze=False)[0]
     for agent, axes in zip(agents, panels, strict=True):
         policy = as_policy(agent, problem)

@@ -1,8 +1,14 @@
-"""The base of both kinds of recipe."""
+"""The base of every kind of recipe, and its file."""
 
-from typing import Any
+import tomllib
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+
+from rs_gym._support import checks
+from rs_gym.atomic import PathLike
+
+MAX_FILE_MIB = 1
 
 
 class Settings(BaseModel):
@@ -19,7 +25,28 @@ class UserSettings(Settings):
             super().__init__(**settings)
         except ValidationError as error:
             faults = (
-                ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]]))
+                ": ".join(
+                    filter(
+                        None,
+                        [
+                            ".".join(map(str, fault["loc"])),
+                            fault["msg"].removeprefix("Value error, "),
+                        ],
+                    )
+                )
                 for fault in error.errors()
             )
             raise ValueError(f"the recipe is not valid. {'; '.join(faults)}") from None
+
+
+Kind = TypeVar("Kind", bound=UserSettings)
+
+
+def read_toml(path: PathLike, kind: type[Kind]) -> Kind:
+    content = checks.file_size(path, MAX_FILE_MIB).read_bytes()
+    try:
+        return kind(**tomllib.loads(content.decode("utf-8-sig")))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise ValueError(f"{path} is not a TOML file in UTF-8: {error}") from None
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None

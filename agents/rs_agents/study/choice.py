@@ -130,19 +130,25 @@ class Choice:
 
     def plot(self, path: PathLike | None = None, most: int = 20) -> "Figure":
         """Draw the leading designs' gaps and counts; with `path`, save the picture."""
-        from matplotlib.figure import Figure
+        from rs_agents.pictures import Picture
 
         shown = self._ranked()[:most]
         places = np.arange(len(shown))
         palette = {"selected": LEADER_COLOUR, "": "#999999"}
-        colours = [palette.get(status, RIVAL_COLOUR) for status in self._statuses()[shown]]
-        figure = Figure(figsize=(9, 1.6 + 0.25 * len(shown)), dpi=120, layout="constrained")
+        statuses = self._statuses()[shown]
+        colours = [palette.get(status, RIVAL_COLOUR) for status in statuses]
+        figure = Picture(9, 1.9 + 0.25 * len(shown))
         figure.suptitle(self._headline(), fontsize=10)
         gaps, counts = figure.subplots(1, 2, sharey=True, width_ratios=[2, 1])
         margins = _CONTENTION * self.gap_stderrs[shown]
         gaps.axvline(0, color="grey", linestyle=":")
         gaps.hlines(places, self.gaps[shown] - margins, self.gaps[shown] + margins, colors=colours)
-        gaps.scatter(self.gaps[shown], places, c=colours, zorder=3)
+        for status in dict.fromkeys(statuses):
+            own, colour = statuses == status, palette.get(status, RIVAL_COLOUR)
+            gaps.scatter(
+                self.gaps[shown][own], places[own], c=colour, zorder=3, label=status or "behind"
+            )
+        figure.legend(loc="outside lower center", ncols=4, frameon=False)
         gaps.set_yticks(
             places, [literal(design_label(self.designs[i], 36)) for i in shown.tolist()]
         )

@@ -1,18 +1,15 @@
 """A recipe: all the settings of one training run, as a TOML file."""
 
 import math
-import tomllib
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
 from rs_gym import make_scenario
-from rs_gym._support import checks
 from rs_gym.atomic import PathLike
 from rs_gym.family import Family
-from rs_train.settings import Settings, UserSettings
+from rs_train.settings import Settings, UserSettings, read_toml
 
-MAX_FILE_MIB = 1
 _USUAL_SIZE = 10  # alternatives
 
 
@@ -87,13 +84,7 @@ def make_recipe(settings: dict[str, Any]) -> Recipe:
 
 
 def read_recipe(path: PathLike) -> Recipe:
-    content = checks.file_size(path, MAX_FILE_MIB).read_bytes()
-    try:
-        return make_recipe(tomllib.loads(content.decode("utf-8-sig")))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise ValueError(f"{path} is not a TOML file in UTF-8: {error}") from None
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+    return read_toml(path, Recipe)
 
 
 def scenario_recipe(

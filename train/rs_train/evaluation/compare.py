@@ -39,7 +39,7 @@ class Comparison(Results):
         return reports.as_text(self, baseline)
 
     def save(self, path: PathLike, baseline: str | int = 0) -> None:
-        """Write a .csv or .json file."""
+        """Write a .csv or .json file, or the table as Markdown (.md) or LaTeX (.tex)."""
         reports.save(self, path, baseline)
 
     def to_frame(self, rows: str = "agents", baseline: str | int = 0) -> "pd.DataFrame":

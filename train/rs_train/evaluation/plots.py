@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rs_agents.output import literal, save_figure
+from rs_agents.pictures import Picture
 from rs_gym.atomic import PathLike
 from rs_train.evaluation.reports import heading
 from rs_train.evaluation.results import Results
@@ -18,7 +19,7 @@ def plot_comparison(comparison: Results, path: PathLike | None) -> Figure:
     panels = [_draw_pcs, _draw_shares]
     if len(comparison[0].curve) > 1:
         panels.insert(1, draw_curves)
-    figure = Figure(figsize=(4.4 * len(panels), 4), dpi=120, layout="constrained")
+    figure = Picture(4.4 * len(panels), 4)
     figure.suptitle(heading(comparison), fontsize=11)
     for draw, axes in zip(panels, figure.subplots(1, len(panels)), strict=True):
         draw(axes, comparison)
@@ -50,15 +51,22 @@ def draw_curves(axes: Axes, comparison: Results) -> None:
 def _draw_shares(axes: Axes, comparison: Results) -> None:
     for place, result in enumerate(comparison):
         shares = result.shares_by_rank[:_MOST_RANKS]
-        axes.plot(np.arange(1, len(shares) + 1), shares, ".-", color=f"C{place}")
+        axes.plot(
+            np.arange(1, len(shares) + 1),
+            shares,
+            ".-",
+            color=f"C{place}",
+            label=literal(result.agent),
+        )
     axes.locator_params(axis="x", integer=True)
     axes.set(xlabel="true rank of the alternative (1 is best)", ylabel="share of the samples")
     axes.set_ylim(bottom=0)
+    axes.legend(frameon=False, fontsize=9)
 
 
 def plot_learning_curve(history: list[dict[str, Any]], path: PathLike) -> None:
     """Each round's held-out gain over KG. Untrained weights are off the scale, and left out."""
-    figure = Figure(figsize=(6.4, 3.6), dpi=120, layout="constrained")
+    figure = Picture(6.4, 3.6)
     axes = figure.subplots()
     for method in dict.fromkeys(entry["method"] for entry in history if entry["method"] != "start"):
         points = [

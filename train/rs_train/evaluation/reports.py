@@ -1,4 +1,4 @@
-"""A comparison as a text table, CSV or JSON."""
+"""A comparison as a table, CSV or JSON."""
 
 import json
 import math
@@ -10,9 +10,11 @@ from rs_agents.output import csv_bytes, text_table
 from rs_gym._support import checks
 from rs_gym.atomic import PathLike, write_atomically
 from rs_train.evaluation.results import Evaluation, Results
+from rs_train.typesetting import TYPESETTERS
+from rs_train.versions import versions
 
 FORMAT_VERSION = 1
-SUFFIXES = (".csv", ".json")
+SUFFIXES = (".csv", ".json", *TYPESETTERS)
 
 
 def heading(comparison: Results) -> str:
@@ -26,7 +28,7 @@ def heading(comparison: Results) -> str:
     )
 
 
-def as_text(comparison: Results, baseline: str | int) -> str:
+def _cells(comparison: Results, baseline: str | int) -> list[dict[str, str]]:
     target = comparison.target_pcs
     rows = []
     for result in comparison:
@@ -51,13 +53,19 @@ def as_text(comparison: Results, baseline: str | int) -> str:
                 else f"{'≤ ' if needed == first else ''}{needed:,.0f}"
             )
         rows.append(row)
+    return rows
+
+
+def as_text(comparison: Results, baseline: str | int) -> str:
     scored = "the posterior" if comparison.scored_by_posterior else "the true means"
     note = f"± is one standard error; gains are paired; PCS is scored by {scored}."
     if comparison.bounds:
         limits = " or the ".join(f"{name}, {pcs:.4f}" for name, pcs in comparison.bounds.items())
         note += f"\nNo agent's true PCS can exceed the {limits}."
     by_round = [_rounds_as_text(result) for result in comparison if result.rounds]
-    return "\n".join([heading(comparison), text_table(rows), note, *by_round])
+    return "\n".join(
+        [heading(comparison), text_table(_cells(comparison, baseline)), note, *by_round]
+    )
 
 
 def _rounds_as_text(result: Evaluation) -> str:
@@ -76,7 +84,11 @@ def _rounds_as_text(result: Evaluation) -> str:
 
 def save(comparison: Results, path: PathLike, baseline: str | int) -> None:
     suffix = checks.one_of("the results file's ending", Path(path).suffix.lower(), SUFFIXES)
-    write_atomically(path, (_csv if suffix == ".csv" else _json)(comparison, baseline))
+    if suffix in TYPESETTERS:
+        content = TYPESETTERS[suffix](_cells(comparison, baseline)).encode()
+    else:
+        content = (_csv if suffix == ".csv" else _json)(comparison, baseline)
+    write_atomically(path, content)
 
 
 def summaries(comparison: Results, baseline: str | int) -> list[dict[str, Any]]:
@@ -127,6 +139,7 @@ def _csv(comparison: Results, baseline: str | int) -> bytes:
 def _json(comparison: Results, baseline: str | int) -> bytes:
     problem = comparison.scenario.problem
     document = _settings(comparison) | {
+        "versions": versions(),
         "problem": asdict(problem) | {"prior_var": _finite(problem.prior_var)},
         "designs": comparison.scenario.names,
         "agents": [
