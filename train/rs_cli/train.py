@@ -84,7 +84,7 @@ def _sb3(
     minutes: Annotated[float | None, Option(help="[default: 3, unless --steps is given]")] = None,
     steps: Annotated[int | None, Option(help="Stop after this many steps.")] = None,
     features: Annotated[bool, Option(help="Observe gaps, ranks and ratios.")] = True,
-    shared: Annotated[bool, Option(help="Share weights (ppo, a2c, trpo and dqn).")] = True,
+    shared: Annotated[bool, Option(help="Share weights across alternatives.")] = True,
     tuned: Annotated[bool, Option(help="Our hyperparameters, and not the library's.")] = True,
     reward: Annotated[
         str, Option(help="shaped, posterior, correct or opportunity_cost.")

@@ -69,12 +69,14 @@ class SB3Policy(Policy):
         self._encoder = encoders[model.observation_space.shape]
         self._normalizer = find_normalizer(model, self._encoder, normalizer)
         # A normaliser has statistics for each place of the observation, so it fixes the size.
-        self._any_size = hasattr(model.policy, "act_on_any_size") and self._normalizer is None
+        self._any_size = (
+            getattr(model.policy, "serves_any_size", False) and self._normalizer is None
+        )
         if n != problem.n_alternatives and not self._any_size:
             raise ValueError(
                 f"the model was trained for {n} alternatives, and this problem has "
-                f"{problem.n_alternatives}. Only SharedPolicy and SharedQPolicy, without "
-                "VecNormalize, serve another number"
+                f"{problem.n_alternatives}. Only a shared policy, with no memory and no "
+                "VecNormalize, serves another number"
             )
         self._memory: tuple[np.ndarray, ...] | None = None
         self._rng = np.random.default_rng()

@@ -1,111 +1,126 @@
 """Stable-Baselines3 policy classes whose weights are shared across alternatives.
 
-They take the raw observation or the feature wrappers', since both come in blocks of N. Saved models
-name these classes, so their module, names and layers are part of the file format.
+Saved models name these classes, so their module, names and layers are part of the file format.
 """
 
 from typing import Any
 
-import torch
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
+from stable_baselines3.sac.policies import SACPolicy
+from stable_baselines3.td3.policies import TD3Policy
 from torch import Tensor, nn
 
-
-class _PerAlternative(nn.Module):
-    """Two layers on each alternative's inputs; the second also sees the mean of the first.
-
-    Its output has shape (batch, alternatives, width), for any number of alternatives.
-    """
-
-    def __init__(self, n_inputs: int, n_alternatives: int, width: int):
-        super().__init__()
-        self.n_blocks, self.n_others = divmod(n_inputs, n_alternatives)
-        self.embed = nn.Linear(self.n_blocks + self.n_others, width)
-        self.own, self.context = nn.Linear(width, width, bias=False), nn.Linear(width, width)
-
-    def forward(self, observations: Tensor) -> Tensor:
-        split = observations.shape[1] - self.n_others
-        n = split // self.n_blocks
-        inputs = observations[:, :split].reshape(-1, self.n_blocks, n).transpose(1, 2)
-        if self.n_others:  # the samples left, on the scale of the other inputs
-            others = observations[:, None, split:].asinh().expand(-1, n, -1)
-            inputs = torch.cat([inputs, others], dim=2)
-        first = self.embed(inputs.contiguous()).relu_()
-        return self.own(first).add_(self.context(first.mean(1, keepdim=True))).relu_()
+from rs_agents.sb3.layers import (
+    ActionValues,
+    ActorAndCritic,
+    PerAlternative,
+    Sizes,
+    ValueOfScores,
+    score_head,
+    scorer,
+)
 
 
-def _scorer(n_inputs: int, n_alternatives: int, width: int) -> nn.Module:
-    last = nn.Linear(width, 1)
-    nn.init.orthogonal_(last.weight, 0.01)
-    return nn.Sequential(_PerAlternative(n_inputs, n_alternatives, width), last, nn.Flatten())
+class Sharing:
+    """What all of them add to the policy class that follows this one among their bases."""
 
-
-class _ActorAndCritic(nn.Module):
-    def __init__(self, n_inputs: int, n_alternatives: int, width: int):
-        super().__init__()
-        self.latent_dim_pi, self.latent_dim_vf = n_alternatives, width
-        self.actor = _scorer(n_inputs, n_alternatives, width)
-        self.critic = _PerAlternative(n_inputs, n_alternatives, width)
-
-    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        return self.forward_actor(observations), self.forward_critic(observations)
-
-    def forward_actor(self, observations: Tensor) -> Tensor:
-        return self.actor(observations)
-
-    def forward_critic(self, observations: Tensor) -> Tensor:
-        return self.critic(observations).mean(1)
-
-
-def _count_alternatives(action_space: Any) -> int:
-    if not hasattr(action_space, "n"):
-        raise ValueError("a shared policy needs the Discrete action: leave out the score wrapper")
-    return int(action_space.n)
-
-
-class SharedPolicy(ActorCriticPolicy):
-    """For PPO, A2C and TRPO: `PPO(SharedPolicy, env, policy_kwargs={"width": 32})`."""
-
-    def __init__(self, *arguments: Any, width: int = 32, **options: Any):
-        self.width = width
-        super().__init__(*arguments, **{**options, "ortho_init": False})
-
-    def _build_mlp_extractor(self) -> None:
-        n = _count_alternatives(self.action_space)
-        self.mlp_extractor = _ActorAndCritic(self.features_dim, n, self.width)  # type: ignore[assignment]
-
-    def _build(self, lr_schedule: Schedule) -> None:
-        super()._build(lr_schedule)
-        self.action_net = nn.Identity()  # a dense layer here would tell the alternatives apart
-        options = {"lr": lr_schedule(1), **self.optimizer_kwargs}
-        self.optimizer = self.optimizer_class(self.parameters(), **options)
-
-    def act_on_any_size(self, observations: Tensor, deterministic: bool) -> Tensor:
-        """`predict` would refuse observations of another number of alternatives."""
-        return self.get_distribution(observations).get_actions(deterministic)
-
-    def _get_constructor_parameters(self) -> dict[str, Any]:
-        return {**super()._get_constructor_parameters(), "width": self.width}
-
-
-class SharedQPolicy(DQNPolicy):
-    """For DQN."""
+    takes_scores = False
+    serves_any_size = True
 
     def __init__(self, *arguments: Any, width: int = 32, **options: Any):
         self.width = width
         super().__init__(*arguments, **options)
 
+    @property
+    def n_alternatives(self: Any) -> int:
+        if hasattr(self.action_space, "n") == self.takes_scores:
+            fix = "add" if self.takes_scores else "leave out"
+            raise ValueError(f"{type(self).__name__} has another action: {fix} the score wrapper")
+        return int(self.action_space.shape[0] if self.takes_scores else self.action_space.n)
+
+    @property
+    def sizes(self: Any) -> Sizes:
+        blocks, others = divmod(self.observation_space.shape[0], self.n_alternatives)
+        return Sizes(blocks, others, self.width)
+
+    def act_on_any_size(self: Any, observations: Tensor, deterministic: bool) -> Tensor:
+        """`predict` would refuse observations of another number of alternatives."""
+        return self._predict(observations, deterministic)
+
+    def _get_constructor_parameters(self: Any) -> dict[str, Any]:
+        return {**super()._get_constructor_parameters(), "width": self.width}  # type: ignore[misc]
+
+
+class SharingActorCritic(Sharing):
+    action_net: Any
+    mlp_extractor: Any
+
+    def __init__(self, *arguments: Any, **options: Any):
+        super().__init__(*arguments, **{**options, "ortho_init": False})
+
+    def _build_mlp_extractor(self: Any) -> None:
+        self.mlp_extractor = ActorAndCritic(self.sizes, self.n_alternatives)
+
+    def _build(self: Any, lr_schedule: Schedule) -> None:
+        super()._build(lr_schedule)  # type: ignore[misc]
+        self.action_net = nn.Identity()  # a dense layer here would tell the alternatives apart
+        self._renew_optimizer(lr_schedule(1))
+
+    def _renew_optimizer(self: Any, rate: float) -> None:
+        self.optimizer = self.optimizer_class(self.parameters(), lr=rate, **self.optimizer_kwargs)
+
+
+class SharingScores(Sharing):
+    """For algorithms whose action is a score for each alternative."""
+
+    takes_scores = True
+
+    def make_actor(self: Any, features_extractor: Any = None) -> Any:
+        actor = super().make_actor(features_extractor)  # type: ignore[misc]
+        if getattr(actor, "use_sde", False):
+            raise ValueError("a shared policy takes no use_sde")
+        if hasattr(actor, "log_std"):
+            actor.latent_pi = PerAlternative(self.sizes)
+            actor.mu, actor.log_std = (nn.Sequential(*score_head(self.width)) for _ in range(2))
+        else:
+            actor.mu = scorer(self.sizes).append(nn.Tanh())
+        return actor.to(self.device)
+
+    def make_critic(self: Any, features_extractor: Any = None) -> Any:
+        critic = super().make_critic(features_extractor)  # type: ignore[misc]
+        for k in range(critic.n_critics):
+            outputs = getattr(critic, "n_quantiles", 1)
+            critic.q_networks[k] = ValueOfScores(self.sizes, self.n_alternatives, outputs)
+            critic.add_module(f"qf{k}", critic.q_networks[k])
+        return critic.to(self.device)
+
+
+class SharedPolicy(SharingActorCritic, ActorCriticPolicy):
+    """For PPO, A2C and TRPO: `PPO(SharedPolicy, env, policy_kwargs={"width": 32})`."""
+
+
+class SharedQPolicy(Sharing, DQNPolicy):
+    """For DQN. `dueling` gives the state's value a head of its own, which learns faster."""
+
+    def __init__(self, *arguments: Any, dueling: bool = False, **options: Any):
+        self.dueling = dueling
+        super().__init__(*arguments, **options)
+
     def make_q_net(self) -> QNetwork:
-        network = super().make_q_net()
-        n = _count_alternatives(self.action_space)
-        network.q_net = _scorer(network.features_dim, n, self.width).to(self.device)  # type: ignore[assignment]
+        network, sizes = super().make_q_net(), self.sizes
+        values = nn.Sequential(ActionValues(sizes), nn.Flatten()) if self.dueling else scorer(sizes)
+        network.q_net = values.to(self.device)
         return network
 
-    def act_on_any_size(self, observations: Tensor, deterministic: bool) -> Tensor:
-        """Always greedy: exploring is the algorithm's part."""
-        return self.q_net(observations).argmax(dim=1)
-
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        return {**super()._get_constructor_parameters(), "width": self.width}
+        return {**super()._get_constructor_parameters(), "dueling": self.dueling}
+
+
+class SharedSACPolicy(SharingScores, SACPolicy):
+    """For SAC."""
+
+
+class SharedTD3Policy(SharingScores, TD3Policy):
+    """For TD3 and DDPG."""

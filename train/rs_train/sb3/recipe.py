@@ -1,6 +1,7 @@
 """How each algorithm is set up: its environment, its policy class and its hyperparameters."""
 
 import inspect
+from pkgutil import resolve_name
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -8,71 +9,28 @@ from stable_baselines3.common.noise import NormalActionNoise
 from stable_baselines3.common.vec_env import VecEnv
 
 from rs_agents.sb3.policy import ALGORITHMS, algorithm_class
-from rs_agents.sb3.shared import SharedPolicy, SharedQPolicy
 from rs_agents.sb3.wrappers import VecFeatureObservation, VecScoreAction
 from rs_agents.wrappers import core_of
 from rs_gym._support import checks
 from rs_gym.envs.copies import REWARDS
 from rs_gym.sb3 import make_vec_env
+from rs_train.sb3.hyperparameters import HYPERPARAMETERS
 from rs_train.settings import UserSettings
 
-# A step's shaped reward is mostly noise, so batches are large and credit reaches only a little way.
-_PPO = {
-    "n_envs": 1024,
-    "n_steps": 16,
-    "batch_size": 2048,
-    "n_epochs": 1,
-    "gae_lambda": 0.75,
-    "learning_rate": 2e-3,
-    "ent_coef": 0.006,
-}
 _SHARED_WIDTH = 16  # a narrow network takes more steps in the time, and they count for more
-_OFF_POLICY = {
-    "n_envs": 64,
-    "buffer_size": 200_000,
-    "batch_size": 256,
-    "learning_starts": 2000,
-    "train_freq": 1,
-    "learning_rate": 1e-3,
+# They are imported on use, since sb3-contrib is an extra.
+_SHARED = {
+    **dict.fromkeys(("ppo", "a2c", "trpo"), "shared:SharedPolicy"),
+    **dict.fromkeys(("td3", "ddpg"), "shared:SharedTD3Policy"),
+    "dqn": "shared:SharedQPolicy",
+    "sac": "shared:SharedSACPolicy",
+    "maskableppo": "shared_contrib:SharedMaskablePolicy",
+    "recurrentppo": "shared_contrib:SharedRecurrentPolicy",
+    "qrdqn": "shared_contrib:SharedQuantilePolicy",
+    "ars": "shared_contrib:SharedARSPolicy",
+    "tqc": "shared_contrib:SharedTQCPolicy",
+    "crossq": "shared_contrib:SharedCrossQPolicy",
 }
-_Q_LEARNING = {**_OFF_POLICY, "target_update_interval": 5000, "exploration_final_eps": 0.1}
-_SMALL = {**_OFF_POLICY, "policy_kwargs": {"net_arch": [64, 64]}}
-_SOFT = {**_SMALL, "ent_coef": 1e-4}  # on the scale of one step's reward
-HYPERPARAMETERS: dict[str, dict[str, Any]] = {
-    "ppo": {**_PPO, "gae_lambda": 0.9},
-    "maskableppo": {**_PPO, "learning_rate": 1e-3},
-    "recurrentppo": {
-        **_PPO,
-        "n_envs": 128,
-        "learning_rate": 1e-3,
-        "policy_kwargs": {"lstm_hidden_size": 64},
-    },
-    "a2c": {
-        "n_envs": 256,
-        "n_steps": 4,
-        "gae_lambda": 0.5,
-        "learning_rate": 2e-3,
-        "ent_coef": 0.003,
-        "normalize_advantage": True,
-    },
-    "trpo": {
-        "n_envs": 512,
-        "n_steps": 32,
-        "batch_size": 2048,
-        "gae_lambda": 0.5,
-        "n_critic_updates": 1,
-        "sub_sampling_factor": 8,
-    },
-    "dqn": _Q_LEARNING,
-    "qrdqn": {**_Q_LEARNING, "policy_kwargs": {"n_quantiles": 16}},
-    "ars": {"n_envs": 128, "n_eval_episodes": 128, "zero_policy": False},
-    "sac": _SOFT,
-    "tqc": _SOFT,
-    "crossq": _SOFT,
-    "td3": _SMALL,
-    "ddpg": _SMALL,
-}
-_SHARED = {"ppo": SharedPolicy, "a2c": SharedPolicy, "trpo": SharedPolicy, "dqn": SharedQPolicy}
 _USUAL_POLICY = {"recurrentppo": "MlpLstmPolicy", "ars": "LinearPolicy"}
 _BOX_ACTION = ("sac", "td3", "ddpg", "tqc", "crossq")
 _UNTUNED_ENVS = 8
@@ -87,9 +45,9 @@ class SB3Recipe(UserSettings):
     Attributes:
         scenario: The arguments of `gym.make`, such as `{"scenario": "tight"}`.
         features: Observe through `VecFeatureObservation`.
-        shared: Share weights across alternatives, for PPO, A2C, TRPO and DQN.
+        shared: Share weights across alternatives.
         tuned: Use our hyperparameters and a learning rate that falls to 0, and not the library's.
-            PPO's copies are then staggered.
+            The copies are then staggered.
         hyperparameters: Arguments of the algorithm, or `n_envs`, that replace those.
         minutes, steps: Training ends when either is reached. Only `steps` alone is reproducible.
     """
@@ -141,7 +99,7 @@ class SB3Recipe(UserSettings):
         n_envs = self._settings(make_vec_env(reward=self.reward, **self.scenario).n_alternatives)[
             "n_envs"
         ]
-        stagger = self.tuned and self.algorithm == "ppo"
+        stagger = self.tuned and self.algorithm != "ars"  # it scores whole episodes
         env: VecEnv = make_vec_env(n_envs, reward=self.reward, stagger=stagger, **self.scenario)
         if self.features:
             env = VecFeatureObservation(env)
@@ -157,8 +115,10 @@ class SB3Recipe(UserSettings):
             zeros = 0 * env.action_space.sample()
             settings["action_noise"] = NormalActionNoise(zeros, zeros + _ACTION_NOISE)
         policy: Any = _USUAL_POLICY.get(self.algorithm, "MlpPolicy")
-        if self.shared and self.algorithm in _SHARED:
-            policy = _SHARED[self.algorithm]
+        if self.shared:
+            policy = resolve_name(f"rs_agents.sb3.{_SHARED[self.algorithm]}")
+            if self.algorithm == "dqn":
+                settings["policy_kwargs"].setdefault("dueling", True)
             settings["policy_kwargs"].setdefault("width", _SHARED_WIDTH)
         algorithm = algorithm_class(self.algorithm)
         try:
