@@ -4,6 +4,7 @@ import csv
 import io
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,9 +41,20 @@ def progress_bar(
     shown: bool, items: Iterable[Any] | None, total: int, label: str, **options: Any
 ) -> "tqdm[Any]":
     """On standard error, once the work has taken two seconds."""
+    return _bar_class()(items, _printable(label), total, disable=not shown, delay=2, **options)
+
+
+@cache
+def _bar_class() -> "type[tqdm[Any]]":
     from tqdm import tqdm
 
-    return tqdm(items, _printable(label), total, disable=not shown, delay=2, **options)
+    class Bar(tqdm):
+        def refresh(self, *_: Any, **__: Any) -> None:
+            # tqdm's own keeps its lock if the write fails, and every other thread's bar then hangs.
+            with self.get_lock():
+                super().refresh(nolock=True)
+
+    return Bar
 
 
 def design_label(design: Any, most: int | None = None) -> str:

@@ -21,6 +21,7 @@ from helpers import (
     wait_until,
 )
 from rs_agents import Selector, select_best
+from rs_agents.output import progress_bar
 from rs_agents.study import execution
 from rs_gym import SimulatorError
 
@@ -88,12 +89,16 @@ def test_a_broken_progress_bar_stops_no_study(monkeypatch):
             raise BrokenPipeError
 
     def closing_bar(*arguments, **options):
-        bar = tqdm(file=io.StringIO(), mininterval=0)
-        bar.sp, bar.fp = Pipe().write, Pipe()
+        bar = progress_bar(True, None, 20, "", file=io.StringIO(), mininterval=0)
+        bar.sp, bar.fp, bar.delay = Pipe().write, Pipe(), 0
         return bar
 
     monkeypatch.setattr(execution, "progress_bar", closing_bar)
     assert select_best(normal, DESIGNS, 20).counts.sum() == 20
+    other_thread = threading.Thread(target=lambda: tqdm(disable=True), daemon=True)
+    other_thread.start()
+    other_thread.join(10)
+    assert not other_thread.is_alive()
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it signals its own process")
