@@ -16,7 +16,7 @@ from publishing import SEED, publish
 from rs_agents import select_best
 from rs_gym import make_scenario
 from rs_train.race.stored import read_studies
-from rs_train.workers import core_count
+from rs_train.workers import core_count, use_one_blas_thread
 
 TRIALS, PEER_TRIALS, RESAMPLES = 400, 2000, 200
 LARGEST_SAVING = 8
@@ -146,7 +146,7 @@ def row(name, savings, trials):
 
 def main(folder):
     names = list(read_studies(folder))
-    with ProcessPoolExecutor(core_count()) as pool:
+    with ProcessPoolExecutor(core_count(), initializer=use_one_blas_thread) as pool:
         savings, trials = zip(*pool.map(partial(measure, folder), names), strict=True)
     overall = {method: np.mean([s[method] for s in savings], axis=0) for method in savings[0]}
     publish(

@@ -31,6 +31,11 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+def use_one_blas_thread() -> None:
+    """To start a worker process. Importing this module has loaded the BLAS that it limits."""
+    _blas().limit(limits=1)
+
+
 @contextmanager
 def executor_or_threads(
     executor: Executor | None, workers: int | None = None, scheduler: str | None = None

@@ -42,7 +42,9 @@ class Contexts(NamedTuple):
 
 _LEAST_SPENT = 0.25  # a budget that `stop_at` will never reach must not flatten the shares
 _LEADER_BALANCE = 0.4  # OCBA gives the leader the root of the rivals' summed squares: 0.5
-_INSURANCE = 3.5  # designs' worth of equal allocation
+_LEAST_CONTESTED = 0.5  # the share of the runs that insurance leaves
+_INSURANCE = 3.0  # designs' worth of equal allocation
+_OF_CHANCE = 0.4  # a rival's least share, for its chance of being the best
 
 
 def shares(posterior: Posterior, spent: float, weights: Floats) -> Floats:
@@ -54,8 +56,10 @@ def shares(posterior: Posterior, spent: float, weights: Floats) -> Floats:
     # A paired leader gains nothing from a row that no rival has.
     balance = _LEADER_BALANCE * (1 - fit.slope)
     wanted[posterior.of_leaders] = 1.000001 * (wanted**2).sum(axis=1) ** balance
-    wanted /= wanted.sum(axis=1, keepdims=True)
-    return np.where(fit.noise_var[:, None] > 0, np.maximum(wanted, _insurance(posterior)), 1)
+    floors = _insurance(posterior)
+    rest = np.maximum(1 - floors.sum(axis=1, keepdims=True), _LEAST_CONTESTED)
+    wanted *= rest / wanted.sum(axis=1, keepdims=True)
+    return np.where(fit.noise_var[:, None] > 0, np.maximum(wanted, floors), 1)
 
 
 def _terms(posterior: Posterior) -> Floats:
@@ -94,14 +98,17 @@ def _contexts(posterior: Posterior, spent: float) -> Floats:
 def _insurance(posterior: Posterior) -> Floats:
     """A rare prize may not have shown yet. That risk falls only as 1/n, so it calls for equal
     shares: among all that are not hopeless once the answer looks clear, and always for a design
-    whose runs are steady."""
+    whose runs are steady. Once a prize has shown, its design may still rank low, but has a chance.
+    """
     fit, n = posterior.fit, posterior.fit.counts.shape[1]
     far = 25 * np.maximum(fit.plain_var, fit.noise_var)[:, None] + 1e-300
     near = (1 + posterior.evidence.gaps**2 / far) ** -0.5
     steady = posterior.evidence.own[..., OWN.is_steady] > 0
     of_steady = 1 + 1 / np.maximum(steady.sum(axis=1, keepdims=True), 1)
     of_others = min(_INSURANCE / n, 1) * posterior.confidence()[:, None]
-    return np.asarray(near / n * np.where(steady, of_steady, of_others))
+    by_chance = _OF_CHANCE * posterior.chances
+    by_chance[posterior.of_leaders] = 0
+    return np.maximum(near / n * np.where(steady, of_steady, of_others), by_chance)
 
 
 @kernel

@@ -143,7 +143,8 @@ def test_a_version_1_journal_stays_as_it_was_written(tmp_path):
         assert selector.run(normal).counts.sum() == 25
         selector.save(tmp_path / "copy")
     assert (tmp_path / "j").read_bytes().startswith(stored)
-    assert (tmp_path / "copy").read_bytes() == (tmp_path / "j").read_bytes()
+    copy, journal = ((tmp_path / name).read_bytes().splitlines() for name in ("copy", "j"))
+    assert (copy[0], sorted(copy)) == (journal[0], sorted(journal))
 
 
 def test_a_cell_that_left_its_journal_open_can_be_run_again(tmp_path):

@@ -5,15 +5,14 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import typer
-from threadpoolctl import threadpool_limits
 
 from rs_train.race.recipe import train_race
-from rs_train.workers import core_count
+from rs_train.workers import core_count, use_one_blas_thread
 
 
 def main(out: Path, studies: Path | None = None, effort: float = 1.0) -> None:
     """Train the weights of `race`. STUDIES is a folder of real ones, to tune the allocation on."""
-    with ProcessPoolExecutor(core_count(), get_context("spawn"), threadpool_limits, (1,)) as pool:
+    with ProcessPoolExecutor(core_count(), get_context("spawn"), use_one_blas_thread) as pool:
         train_race(out, pool, studies, effort)
 
 

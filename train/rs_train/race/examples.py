@@ -74,7 +74,7 @@ def _examples(rng: Generator, episodes: Episodes, posterior: Posterior) -> Examp
     rivals, best = np.take_along_axis(ranking, ranks.astype(int), axis=1), means.argmax(axis=1)
     leads = means - means[posterior.of_leaders][:, None]
     best_band = np.searchsorted(_BANDS, (ranking == best[:, None]).argmax(axis=1), "right") - 1
-    errors = evidence.errors + 1e-300
+    errors = evidence.errors + 1e-100
     examples = Examples(
         np.take_along_axis(evidence.own, np.c_[rivals, best][..., None], 1).astype(np.float16),
         evidence.shared,

@@ -23,7 +23,8 @@ def fit_network(weights: Weights, examples: Examples, steps: int, seed: int) -> 
     rng = np.random.default_rng(seed)
     learned = {name: torch.tensor(weights[name], requires_grad=True) for name in SHAPES}
     optimizer = torch.optim.AdamW(learned.values(), _RATE, weight_decay=0.01, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, steps, pct_start=0.05)
+    warm_up = max(0.05, 2 / steps)  # torch divides by its steps less one
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, steps, pct_start=warm_up)
     for _ in range(steps):
         rows = rng.integers(len(examples.own), size=_BATCH)
         optimizer.zero_grad()

@@ -21,7 +21,7 @@ from rs_train.torch_setup import one_torch_thread
 
 _PARTS = 8  # of each collection
 # For each round: studies in each part, steps of the fit, and steps of the tuning.
-_ROUNDS = np.array([[800, 12_000, 80], [2000, 50_000, 160], [2500, 80_000, 0]])
+_ROUNDS = np.array([[500, 10_000, 50], [1000, 20_000, 80], [2500, 60_000, 0]])
 _STUDIES_PER_STEP = 80
 
 
@@ -29,6 +29,7 @@ def train_race(out: Path, executor: Executor, folder: Path | None, effort: float
     """`out` is written after each round. The network never sees the real studies in `folder`."""
     weights: Weights = initial_network(np.random.default_rng(0))
     weights = {**weights, "allocation": initial_allocation()}
+    tuned = []
     for k, (studies, fits, tunings) in enumerate(np.ceil(effort * _ROUNDS).astype(int).tolist()):
         seeds = [[k, part] for part in range(_PARTS)]
         examples = joined(
@@ -39,9 +40,11 @@ def train_race(out: Path, executor: Executor, folder: Path | None, effort: float
         if tunings:
             draw, studies = partial(draw_for_tuning, folder), int(effort * _STUDIES_PER_STEP) + 1
             weights = tune_allocation(weights, draw, tunings, studies, k, executor)
+            tuned.append(weights["allocation"])
+        kept = {**weights, "allocation": np.mean(tuned, axis=0)}  # a round's tuning is noisy
         real = list(read_studies(folder)) if folder else []
-        save_arrays(out, FORMAT, VERSION, weights, {"effort": effort, "real studies": real})
-    return weights
+        save_arrays(out, FORMAT, VERSION, kept, {"effort": effort, "real studies": real})
+    return kept
 
 
 def draw_for_fitting(rng: Generator) -> Scenario:

@@ -20,6 +20,8 @@ SHIPPED = Path(__file__).with_name("weights.safetensors")
 FORMAT, VERSION = "rs-gym study weights", 1
 _WIDE, _NARROW = 64, 32
 _DESIGNS_PER_PASS = 2048  # so that the layers stay in the cache
+# A product this small stays on one thread. BLAS's others would fight the simulator for its cores.
+_DESIGNS_PER_PRODUCT = 64
 
 
 class Verdicts(NamedTuple):
@@ -54,24 +56,34 @@ def shipped_weights() -> Weights:
     return load_arrays(SHIPPED, FORMAT, VERSION)[0]
 
 
+def _context(weights: Weights, shared: Any, activate: Activation) -> Any:
+    study = activate(shared @ weights["study"] + weights["study_bias"])
+    return study @ weights["context"] + weights["own_bias"]
+
+
+def _verdicts(weights: Weights, own: Any, context: Any, activate: Activation) -> Any:
+    hidden = own @ weights["own"]
+    hidden += context
+    hidden = activate(hidden) @ weights["hidden"] + weights["hidden_bias"]
+    return activate(hidden) @ weights["verdicts"] + weights["verdicts_bias"]
+
+
 def forward(weights: Weights, own: Any, shared: Any, activate: Activation = relu) -> Any:
     """Shape (episodes, designs, verdicts)."""
-    context = activate(shared @ weights["study"] + weights["study_bias"]) @ weights["context"]
-    hidden = (own.reshape(-1, N_OWN) @ weights["own"]).reshape(len(own), -1, _WIDE)
-    hidden += (context + weights["own_bias"])[:, None]
-    hidden = activate(hidden).reshape(-1, _WIDE) @ weights["hidden"] + weights["hidden_bias"]
-    verdicts = activate(hidden) @ weights["verdicts"] + weights["verdicts_bias"]
-    return verdicts.reshape(len(own), -1, len(Verdicts._fields))
+    return _verdicts(weights, own, _context(weights, shared, activate)[:, None], activate)
 
 
 def judge(evidence: Evidence, weights: Weights) -> Floats:
     """`forward`, a part at a time."""
-    own, shared = evidence.own, evidence.shared
-    n_episodes, n_designs, _ = own.shape
-    verdicts = np.empty((n_episodes, n_designs, len(Verdicts._fields)), np.float32)
-    step = max(_DESIGNS_PER_PASS // n_designs, 1)
-    for e in range(0, n_episodes, step):
-        for i in range(0, n_designs, _DESIGNS_PER_PASS):
-            part = slice(e, e + step), slice(i, i + _DESIGNS_PER_PASS)
-            verdicts[part] = forward(weights, own[part], shared[part[0]])
-    return verdicts
+    n_episodes, n_designs, _ = evidence.own.shape
+    if n_episodes == 1 and n_designs <= _DESIGNS_PER_PRODUCT:
+        return np.asarray(forward(weights, evidence.own, evidence.shared))
+    own, contexts = evidence.own.reshape(-1, N_OWN), _context(weights, evidence.shared, relu)
+    verdicts = np.empty((len(own), len(Verdicts._fields)), np.float32)
+    for start in range(0, len(own), _DESIGNS_PER_PASS):
+        size = min(len(own) - start, _DESIGNS_PER_PASS)
+        padded = np.arange(start, start + size + -size % _DESIGNS_PER_PRODUCT)
+        rows = np.minimum(padded, len(own) - 1).reshape(-1, _DESIGNS_PER_PRODUCT)
+        part = _verdicts(weights, own.take(rows, 0), contexts.take(rows // n_designs, 0), relu)
+        verdicts[start : start + size] = part.reshape(rows.size, -1)[:size]
+    return verdicts.reshape(n_episodes, n_designs, -1)

@@ -61,14 +61,18 @@ class Posterior:
         verdicts = judge(self.evidence, self._weights or shipped_weights())
         return Verdicts(*verdicts.transpose(2, 0, 1))
 
-    def confidence(self) -> Floats:
-        """The chance that the leader is right. A design with no runs is as likely to be the best
-        as any other, and so is every design while all runs have been the same."""
-        has_runs = self.fit.counts > 0
+    @cached_property
+    def chances(self) -> Floats:
+        """The leader's chance of being right, and each rival's of being the best by over `delta`,
+        among the designs with runs. They are equal while all runs have been the same."""
         odds = np.minimum(np.exp(self.verdicts.upset, dtype=float), self._most_odds())
-        odds = has_runs * np.where(self.fit.noise_var[:, None] > 0, odds, 1)
-        odds[self.of_leaders] = 0
-        return np.asarray(has_runs.mean(axis=1) / (1 + odds.sum(axis=1)))
+        odds = (self.fit.counts > 0) * np.where(self.fit.noise_var[:, None] > 0, odds, 1)
+        odds[self.of_leaders] = 1
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+    def confidence(self) -> Floats:
+        """A design with no runs is as likely to be the best as any other."""
+        return np.asarray(self.chances[self.of_leaders] * (self.fit.counts > 0).mean(axis=1))
 
     def _most_odds(self) -> Floats:
         """Like Chebyshev's bound. It keeps the network from doubting a gap far past any it met."""

@@ -1,10 +1,14 @@
 """The shipped network is right about how sure to be, under the default agent."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.special import ndtr
 
 from rs_agents import select_best
+from rs_agents.study.model.evidence import N_OWN, N_SHARED
+from rs_agents.study.model.network import forward, judge, shipped_weights
 
 
 def independent(rng, n):
@@ -65,3 +69,14 @@ def test_a_few_runs_without_a_rare_loss_do_not_stop_the_study():
     choices = [select_from(table, 2000, seed, delta=100, stop_at=0.95) for seed in range(60)]
     assert min(choice.counts.sum() for choice in choices) > 40
     assert np.mean([choice.index == 0 for choice in choices]) >= 0.95
+
+
+@pytest.mark.parametrize("shape", [(1, 5), (7, 10), (3, 1500)])
+def test_judging_in_parts_changes_nothing(shape):
+    rng = np.random.default_rng(0)
+    own, shared = (
+        rng.random((*shape, N_OWN), np.float32),
+        rng.random((shape[0], N_SHARED), np.float32),
+    )
+    parts = judge(SimpleNamespace(own=own, shared=shared), shipped_weights())
+    assert parts == pytest.approx(forward(shipped_weights(), own, shared), abs=1e-3)
