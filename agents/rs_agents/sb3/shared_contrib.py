@@ -10,6 +10,7 @@ from sb3_contrib.crossq.policies import CrossQPolicy
 from sb3_contrib.qrdqn.policies import QRDQNPolicy
 from sb3_contrib.tqc.policies import TQCPolicy
 from torch import Tensor, nn
+from torch.distributions import Categorical
 
 from rs_agents.sb3.layers import ActionValues, ActorAndCritic, scorer
 from rs_agents.sb3.shared import Sharing, SharingActorCritic, SharingScores
@@ -17,6 +18,10 @@ from rs_agents.sb3.shared import Sharing, SharingActorCritic, SharingScores
 
 class SharedMaskablePolicy(SharingActorCritic, MaskableActorCriticPolicy):
     """For MaskablePPO."""
+
+    def act_on_any_size(self, observations: Tensor, deterministic: bool) -> Tensor:
+        logits = self.mlp_extractor.forward_actor(observations.float())
+        return logits.argmax(1) if deterministic else Categorical(logits=logits).sample()
 
 
 class SharedRecurrentPolicy(SharingActorCritic, RecurrentActorCriticPolicy):

@@ -22,4 +22,4 @@ def test_default_sizes_shrink_as_the_problem_grows():
         buffer = recipe.make_model(recipe.make_env(), "cpu").buffer_size
         return np.array([scenario_recipe(scenario).stages[0].states, buffer]) * n
 
-    assert (cells(1000) <= cells(50)).all()
+    assert (cells(1000) <= cells(64)).all()

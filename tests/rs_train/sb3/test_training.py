@@ -25,6 +25,13 @@ def test_every_algorithm_trains_to_an_ordinary_file(tmp_path, algorithm):
     assert result.shares.sum() == pytest.approx(1)
 
 
+def test_ars_counts_each_step_once(tmp_path):
+    recipe = SB3Recipe(algorithm="ars", scenario=SMALL, minutes=None, steps=1)
+    model = train_sb3(recipe, tmp_path / "m.zip")
+    episodes = model.pop_size * model.n_eval_episodes
+    assert model.num_timesteps == episodes * make_scenario(**SMALL).problem.steps
+
+
 def test_ppo_learns_with_our_recipe(tmp_path):
     recipe = SB3Recipe(algorithm="ppo", scenario={"scenario": "tight"}, minutes=None, steps=400_000)
     train_sb3(recipe, tmp_path / "m.zip")

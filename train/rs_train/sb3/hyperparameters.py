@@ -9,7 +9,7 @@ _PPO = {
     "batch_size": 2048,
     "n_epochs": 1,
     "gae_lambda": 0.9,
-    "learning_rate": 2e-3,
+    "learning_rate": 4e-3,
     "ent_coef": 0.006,
 }
 _OFF_POLICY = {
@@ -20,9 +20,15 @@ _OFF_POLICY = {
     "train_freq": 1,
     "learning_rate": 2e-3,
 }
-_Q_LEARNING = {**_OFF_POLICY, "target_update_interval": 10_000, "exploration_final_eps": 0.2}
+_Q_LEARNING = {
+    **_OFF_POLICY,
+    "target_update_interval": 10_000,
+    "exploration_final_eps": 0.05,
+}
 _SCORES = {**_OFF_POLICY, "policy_kwargs": {"net_arch": [64, 64]}}
 _SOFT = {**_SCORES, "ent_coef": 1e-4}  # on the scale of one step's reward
+# Of a shared network. A narrow one takes more steps in the time, but is too coarse for Q-learning.
+WIDTH, WIDER = 16, {"dqn": 32, "qrdqn": 32}
 HYPERPARAMETERS: dict[str, dict[str, Any]] = {
     "ppo": _PPO,
     "maskableppo": _PPO,

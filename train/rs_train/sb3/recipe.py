@@ -14,10 +14,9 @@ from rs_agents.wrappers import core_of
 from rs_gym._support import checks
 from rs_gym.envs.copies import REWARDS
 from rs_gym.sb3 import make_vec_env
-from rs_train.sb3.hyperparameters import HYPERPARAMETERS
+from rs_train.sb3.hyperparameters import HYPERPARAMETERS, WIDER, WIDTH
 from rs_train.settings import UserSettings
 
-_SHARED_WIDTH = 16  # a narrow network takes more steps in the time, and they count for more
 # They are imported on use, since sb3-contrib is an extra.
 _SHARED = {
     **dict.fromkeys(("ppo", "a2c", "trpo"), "shared:SharedPolicy"),
@@ -35,7 +34,7 @@ _USUAL_POLICY = {"recurrentppo": "MlpLstmPolicy", "ars": "LinearPolicy"}
 _BOX_ACTION = ("sac", "td3", "ddpg", "tqc", "crossq")
 _UNTUNED_ENVS = 8
 _SIZES = ("n_envs", "n_eval_episodes", "batch_size", "buffer_size", "learning_starts")
-_MOST_AT_FULL_SIZE = 50  # alternatives
+_MOST_AT_FULL_SIZE = 16  # alternatives
 _ACTION_NOISE = 0.3
 
 
@@ -119,7 +118,7 @@ class SB3Recipe(UserSettings):
             policy = resolve_name(f"rs_agents.sb3.{_SHARED[self.algorithm]}")
             if self.algorithm == "dqn":
                 settings["policy_kwargs"].setdefault("dueling", True)
-            settings["policy_kwargs"].setdefault("width", _SHARED_WIDTH)
+            settings["policy_kwargs"].setdefault("width", WIDER.get(self.algorithm, WIDTH))
         algorithm = algorithm_class(self.algorithm)
         try:
             return algorithm(policy, env, seed=self.seed, device=device, **settings)

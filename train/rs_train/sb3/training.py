@@ -177,6 +177,10 @@ class _Supervisor(CallbackList):
         self._last_check_seconds, self._done = 0.0, 0.0
 
     def _on_step(self) -> bool:
+        if self._recipe.algorithm == "ars":  # it calls for each copy, and each time counts them all
+            self.num_timesteps = self.model.num_timesteps = (
+                self.num_timesteps + 1 - self.model.n_envs
+            )
         if not super()._on_step():
             self._check(self._done)
             raise _Finished

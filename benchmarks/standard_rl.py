@@ -1,8 +1,9 @@
-"""How much of the gap from EA to KG our PPO recipe closes, and what each part of it adds."""
+"""How much of the gap from EA to KG each algorithm closes, and what each part of a recipe adds."""
 
 from learners import trained
 from publishing import SEED, pcs, publish, run
 
+from rs_agents.sb3.policy import ALGORITHMS
 from rs_train import compare
 from rs_train.sb3.recipe import SB3Recipe
 
@@ -31,13 +32,9 @@ def measure(name, cases):
     publish(name, rows)
 
 
-def recipe():
-    cases = [
-        (f"our recipe, seed {seed}", scenario, {"seed": seed})
-        for scenario in ("tight", "medium")
-        for seed in (101, 102, 103)
-    ]
-    measure("ppo-recipe", cases)
+def algorithms():
+    cases = [(name, "tight", {"algorithm": algorithm}) for algorithm, name in ALGORITHMS.items()]
+    measure("learners", [*cases, *(("PPO", name, {}) for name in ("medium", "low", "wide"))])
 
 
 def defaults():
@@ -60,4 +57,4 @@ def parts():
 
 
 if __name__ == "__main__":
-    run(recipe, defaults, parts)
+    run(algorithms, defaults, parts)
