@@ -20,7 +20,7 @@ import numpy as np
 from rs_agents import make_agent
 from rs_agents.exact.solution import belief_with_means
 from rs_agents.output import save_figure
-from rs_gym import posterior_pcs
+from rs_gym import make_scenario, posterior_pcs
 
 env = gym.make("RankSelection-v0", n_alternatives=3, n0=1, budget=15, render_mode="ansi")
 problem = env.unwrapped.problem
@@ -30,8 +30,14 @@ print(env.render())
 # %% [markdown]
 # ## Transitions
 #
-# A sample shrinks one posterior variance by a known amount, and moves that posterior mean by a
-# random one. Here we sample the three in turn.
+# Say that we believe a mean to be normal, with mean $m$ and variance $v$, and that a sample $x$ of
+# it has noise variance $\sigma^2$. By Bayes' rule the new belief is normal too:
+#
+# $$v' = \frac{v\,\sigma^2}{v + \sigma^2}, \qquad m' = m + \frac{v}{v + \sigma^2}\,(x - m).$$
+#
+# Before we see it, $x$ is normal with mean $m$ and variance $v + \sigma^2$. So $m'$ is normal, with
+# mean $m$ and variance $v - v'$. That is the whole transition: a sample shrinks one variance by a
+# known amount, and moves one mean by a random one. Here we sample the three in turn.
 
 # %%
 belief, means, sds = env.unwrapped.belief, [], []
@@ -54,10 +60,16 @@ print(f"Selected {info['selected']}, for a reward of {reward}")
 # %% [markdown]
 # ## The Bellman equation
 #
-# With no samples left, the value V of a belief is the posterior probability that its leader is
-# best. Before that, Q(s, a) = E[V(s′) | s, a] and V(s) = max Q(s, a). For three alternatives the
-# `optimal` agent solves this backward from the end. We check one of its Q values by simulating the
-# right-hand side: draw the next sample from what we believe, and average the value that results.
+# With no samples left, the value of a belief $s$ is the posterior probability that its leader is
+# the best: the probability of correct selection, or PCS. With $k$ samples left, we take the action
+# $a$ after which we expect the most:
+#
+# $$V_0(s) = \mathrm{PCS}(s), \qquad Q_k(s, a) = \mathbb{E}[V_{k-1}(s') \mid s, a], \qquad
+# V_k(s) = \max_a Q_k(s, a).$$
+#
+# For three alternatives the `optimal` agent solves this backward from the end. We check one of its
+# Q values by simulation: draw the next sample from what we believe, and average the value that
+# results.
 
 # %%
 optimal, counts, draws = make_agent("optimal", problem), np.array([2, 2, 2]), 100_000
@@ -83,12 +95,26 @@ axes.legend()
 save_figure(figure, "out/lessons/1_value.png")
 
 # %% [markdown]
+# ## Change something
+#
+# Below is the best PCS that any agent can reach. Guess what twice the budget adds, and then try it.
+# Does half the noise variance do the same?
+
+# %%
+changed = make_scenario(n_alternatives=3, n0=1, budget=12, noise_var=1.0)
+print(f"The optimum's PCS: {make_agent('optimal', changed.problem).pcs:.3f}")
+
+# %% [markdown]
 # ## Exercises
 #
-# 1. Play a few games with `rs-gym play` in a terminal. What rule do you find yourself following?
-# 2. Why does "selecting now" have a kink at 0, while V is smooth?
-# 3. A sample can lower the probability of a correct selection, even on average. Take posterior
-#    means (0.01, 0, 0, 0, 0, 0) and variances (4, 1, 1, 1, 1, 1), and one sample of the second with
-#    noise variance 100. Why does it fall from 0.293 to 0.231? Show that it could not fall if we
-#    selected the alternative most likely to be best, in place of the largest mean.
-# 4. Check the Bellman equation for alternative 2. Why is its Q value the smallest?
+# 1. From the prior N(0, 1) with noise variance 1, take the samples 0.5, 2 and −1 of one
+#    alternative. Work out the posterior. Does their order matter? Check it with
+#    `Belief.from_problem(problem)`.
+# 2. Check the Bellman equation for alternative 2. Why is its Q value the smallest?
+# 3. Why does "selecting now" have a kink at 0, while V is smooth there?
+# 4. A sample can lower PCS, even on average. Take posterior means (0.01, 0, 0, 0, 0, 0), variances
+#    (4, 1, 1, 1, 1, 1), and one sample of the second with noise variance 100. Why does it fall?
+#    Could it fall if we selected the alternative most likely to be best, in place of the largest
+#    mean?
+#
+# The solutions are in `solutions/1_mdp`.

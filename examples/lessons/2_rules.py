@@ -1,12 +1,27 @@
 # %% [markdown]
 # # 2. The classic rules against the exact optimum
 #
-# The Bellman equation can be solved only for two or three alternatives. Practice uses rules:
+# The Bellman equation can be solved only for two or three alternatives. Practice uses rules. Write
+# $m_i$ and $v_i$ for the posterior's mean and variance, $\sigma_i^2$ for the noise, and $b$ for the
+# leader.
 #
-# - **EA** samples all alternatives equally.
-# - **OCBA** follows the shares that would be best if today's estimates were the truth.
-# - **KG** takes the sample that most raises the largest posterior mean, on average.
-# - **AOAP** takes the sample that best separates the leader from its nearest rival.
+# **Equal allocation (EA)** samples all alternatives in turn.
+#
+# **Optimal computing budget allocation (OCBA)** takes today's estimates for the truth, and follows
+# the counts $n_i$ that would then be best for a large budget:
+#
+# $$n_i \propto \frac{\sigma_i^2}{(m_b - m_i)^2}, \qquad
+# n_b = \sigma_b \sqrt{\sum_{i \ne b} n_i^2 / \sigma_i^2}.$$
+#
+# **The knowledge gradient (KG)** takes the sample that most raises the largest posterior mean, on
+# average. A sample moves $m_i$ by a normal step of deviation $s_i = v_i / \sqrt{v_i + \sigma_i^2}$.
+# With $z_i = -|m_i - \max_{j \ne i} m_j| / s_i$, the rise is
+#
+# $$\mathrm{KG}_i = s_i\,\big(z_i\,\Phi(z_i) + \varphi(z_i)\big).$$
+#
+# **The asymptotically optimal allocation policy (AOAP)** takes the sample whose smaller variance
+# would most raise $\min_{j \ne b} (m_b - m_j)^2 / (v_b + v_j)$, the leader's distance from its
+# nearest rival.
 #
 # With three alternatives we can see how much each gives away. All meet the same instances and the
 # same noise, so their differences are known better than their levels.
@@ -45,10 +60,30 @@ print(results)
 results.plot("out/lessons/2_ten.png")
 
 # %% [markdown]
+# ## Change something
+#
+# A rule is a function from observations to actions. This one samples the highest upper bound, as a
+# bandit that earns from every sample would. Which `bonus` is best here? Does any reach KG?
+
+# %%
+bonus = 1.0
+
+
+def upper_bound(observations):
+    means, variances = observations[:, 20:30], observations[:, 30:40]
+    return (means + bonus * variances**0.5).argmax(axis=1)
+
+
+compare({"kg": "kg", "upper bound": upper_bound}, "medium", episodes=2000)
+
+# %% [markdown]
 # ## Exercises
 #
-# 1. OCBA does no better than EA in the first table. Which alternative does it favour, and why is
-#    that a mistake on a small budget? Look at `compare(...)["ocba"].shares`.
-# 2. Draw the maps with one sample left. Which rule is now nearest to the optimum?
-# 3. Give KG a wrong prior: `make_scenario("medium", prior_var=0.001, true_prior_var=0.1)`.
-# 4. Write a rule of your own (`examples/own_agent.py` is a start) and add it to both tables.
+# 1. In the first table OCBA does no better than EA. Which alternative does it favour? Look at
+#    `compare(...)["ocba"].shares`. Why is that a mistake on a small budget?
+# 2. Write KG as a function, from its formula, and check it against `kg` on `medium`.
+# 3. Give KG a prior that is too narrow:
+#    `make_scenario("medium", prior_var=0.001, true_prior_var=0.1)`. Then give it one that is as
+#    much too wide. Which is the worse mistake?
+#
+# The solutions are in `solutions/2_rules`.

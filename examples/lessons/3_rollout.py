@@ -1,10 +1,17 @@
 # %% [markdown]
 # # 3. Rollout as policy improvement
 #
-# Take any base policy. Its Q value for an action is the final PCS if we take that action and the
-# base plays the rest. Always taking the largest Q is at least as good as the base: that is the
-# policy improvement theorem. A **rollout** estimates each Q from K simulated runs. The runs draw
-# their samples from the posterior, since the true means are not ours to use.
+# Take any base policy $\pi$. Its value $Q^\pi(s, a)$ is the final PCS if we take action $a$ in
+# state $s$, and the base plays the rest. Let $\pi'$ always take the largest $Q^\pi$. The **policy
+# improvement theorem** says that $\pi'$ is at least as good. With no samples left the two are
+# equal. If it holds with one sample fewer, then
+#
+# $$V^{\pi'}(s) = \mathbb{E}[V^{\pi'}(s')] \ge \mathbb{E}[V^{\pi}(s')] = \max_a Q^\pi(s, a)
+# \ge Q^\pi(s, \pi(s)) = V^\pi(s).$$
+#
+# A **rollout** estimates each $Q^\pi(s, a)$ by the mean final PCS of $K$ simulated runs, with an
+# error that falls as $1/\sqrt{K}$. The runs draw their samples from the posterior, since the true
+# means are not ours to use.
 #
 # For three alternatives we know the base's Q values exactly, and can watch the estimates converge.
 # In this state two samples are left, and the base overlooks the alternative that it knows least.
@@ -68,10 +75,21 @@ print(results)
 results.plot("out/lessons/3_estimators.png")
 
 # %% [markdown]
+# ## Change something
+#
+# `evidence` is the number of standard errors by which an action must beat the base's. Try 0, 0.5
+# and 3, with 8 runs and with 64. When does the rollout turn into its base?
+
+# %%
+compare(["aoap", "rollout[runs=8,evidence=3]:aoap"], "tight", episodes=500)
+
+# %% [markdown]
 # ## Exercises
 #
-# 1. Draw the first picture with `ea` as the base and a budget of 10. Why do all three actions get
-#    the same Q?
-# 2. Change the naive rollout's options one at a time. Which matters most?
-# 3. Try `rollout:ea` and `rollout:kg`. Why does the better base gain less?
-# 4. Compare the time per decision. When would you pay it?
+# 1. Find the exact Q values of the first state with `ea` as the base and a budget of 12. Why are
+#    they all the same?
+# 2. How many runs halve the error of an estimate? Measure it with `decide`, over many seeds.
+# 3. Try `rollout:ea` and `rollout:kg` on `tight`. Why does the better base gain less? What do they
+#    cost for each decision?
+#
+# The solutions are in `solutions/3_rollout`.

@@ -3,22 +3,23 @@
 #
 # A rollout repeats its work at every decision. **AlphaRank** does the work once: it plays with a
 # rollout, fits a network to the Q values, and makes that network the next rollout's base. This is
-# policy iteration, with a network in place of the table. We run three small rounds from EA.
+# policy iteration, with a network $f$ in place of the table. Round $k$ fits and then improves:
+#
+# $$f_k(s, \cdot) \approx Q^{\pi_k}(s, \cdot), \qquad \pi_{k+1}(s) = \arg\max_a f_k(s, a).$$
+#
+# Only the order of a state's Q values matters. We run three small rounds from EA, and measure each
+# on episodes that the training never plays.
 
 # %%
 # %matplotlib inline
 import matplotlib.pyplot as plt
-from stable_baselines3 import PPO
 
-from rs_agents import SB3Policy
 from rs_agents.output import save_figure
-from rs_agents.sb3.shared import SharedPolicy
-from rs_agents.sb3.wrappers import VecFeatureObservation
-from rs_gym import make_scenario
-from rs_gym.sb3 import make_vec_env
 from rs_train import compare
 from rs_train.alpharank.recipe import make_recipe
 from rs_train.alpharank.training import train_alpharank
+from rs_train.sb3.recipe import SB3Recipe
+from rs_train.sb3.training import train_sb3
 
 stages = [
     {"method": "rollout", "base": "ea", "states": 20_000},
@@ -38,36 +39,51 @@ save_figure(figure, "out/lessons/4_rounds.png")
 # %% [markdown]
 # ## Model-free learning
 #
-# AlphaRank uses a model: it knows how beliefs move. **PPO** only sees rewards. One bit at the end
-# of an episode says little about any of its 40 actions, so we help in three ways: a reward paid
-# step by step, inputs that are gaps and ratios, and one set of weights for all the alternatives.
-# Both learners below get the same number of steps.
+# AlphaRank uses a model: it knows how beliefs move. **PPO** only sees rewards. It estimates the
+# advantage $A$ of each action that it took over its usual play, and moves that action's probability
+# by a ratio $r$, though not far. It maximises
+#
+# $$\mathbb{E}\big[\min\big(r A,\ \mathrm{clip}(r, 1 - \epsilon, 1 + \epsilon)\,A\big)\big].$$
+#
+# One bit at the end of an episode says little about any of its 40 actions, so our recipe helps:
+#
+# - The reward is paid step by step, as $\mathrm{PCS}(s') - \mathrm{PCS}(s)$. The sum telescopes to
+#   the final PCS, less a constant, so the best policy is the same.
+# - The inputs are gaps and ratios, which no shift or scale of the problem changes.
+# - One set of weights serves all the alternatives, so what is learned of one holds for each.
+# - Batches are large, since a step's reward is mostly noise.
 
 # %%
-settings = {"gamma": 1.0, "n_steps": 16, "batch_size": 1024, "n_epochs": 1, "seed": 0}
-settings |= {"gae_lambda": 0.5, "learning_rate": 3e-3}
-plain = PPO("MlpPolicy", make_vec_env(512, scenario="tight"), **settings).learn(400_000)
-shaped = VecFeatureObservation(make_vec_env(512, scenario="tight", reward="shaped"))
-helped = PPO(SharedPolicy, shaped, **settings).learn(400_000)
+ppo = SB3Recipe(algorithm="ppo", scenario={"scenario": "tight"}, steps=1_000_000, minutes=None)
+train_sb3(ppo, "out/lessons/4_ppo.zip", overwrite=True)
 
-problem = make_scenario("tight").problem
 agents = {
     "kg": "kg",
     "ea": "ea",
     "our network": "alpharank:out/lessons/4_network.safetensors",
     "shipped network": "alpharank",
-    "plain PPO": SB3Policy(plain, problem),
-    "helped PPO": SB3Policy(helped, problem),
+    "PPO": "sb3:ppo:out/lessons/4_ppo.zip",
 }
 results = compare(agents, "tight", episodes=5000)
 print(results)
 results.plot("out/lessons/4_learners.png")
 
 # %% [markdown]
+# ## Change something
+#
+# Both networks share their weights, so they can play with any number of alternatives. Try other
+# scenarios: `low` has means that are nearly equal, and `unequal` has unequal noise. Which learner
+# carries over better, and what would you train it on?
+
+# %%
+compare(agents, "wide", episodes=100)
+
+# %% [markdown]
 # ## Exercises
 #
-# 1. Take away PPO's three aids one at a time. Which does it miss most?
-# 2. Why is `gamma=1` right here? What would 0.99 make the shaped agent prefer?
-# 3. Evaluate our network on `wide`, which has 50 alternatives. Why can it play there, when PPO's
-#    model cannot?
-# 4. Train on `low`, and add the stage `{"method": "pathwise"}`. Does the network pass KG?
+# 1. Train PPO with `shared=False`, for the same steps as with shared weights. How much does it
+#    lose?
+# 2. Check on one episode that the shaped rewards add up to the reward `"posterior"`.
+# 3. Why is `gamma=1` right here? What would a discount make the shaped agent prefer?
+#
+# The solutions are in `solutions/4_learning`.
