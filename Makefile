@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint notebooks
+.PHONY: demo test lint notebooks site
 
 demo: .venv/ready
 	$(BIN)/python examples/demo.py
@@ -15,10 +15,14 @@ lint: .venv/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+site: .venv/ready
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . out/site
+
 notebooks: .venv/ready
-	mkdir -p out/notebooks
-	for lesson in examples/lessons/*.py; do \
-		$(BIN)/jupytext --to ipynb -o out/notebooks/$$(basename $$lesson .py).ipynb $$lesson || exit 1; \
+	mkdir -p out/notebooks/solutions
+	for name in $$(cd examples/lessons && ls *.py solutions/*.py); do \
+		$(BIN)/jupytext --to ipynb --set-kernel python3 -o out/notebooks/$${name%.py}.ipynb \
+			examples/lessons/$$name || exit 1; \
 	done
 
 .venv/ready: pyproject.toml

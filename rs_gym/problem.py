@@ -23,7 +23,7 @@ class Problem:
     The last three fields take one number, or one for each alternative (kept as a tuple).
 
     Attributes:
-        n_alternatives: N.
+        n_alternatives: Their number, N.
         budget: T, the samples in all, the warm-up included.
         n0: Warm-up samples of each alternative.
         prior_mean: Mean of the normal prior on an alternative's mean.

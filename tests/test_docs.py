@@ -4,6 +4,8 @@ import shlex
 import sys
 
 import jupytext
+import nbclient
+import nbformat
 import pytest
 from matplotlib import pyplot
 from typer.main import get_command
@@ -11,8 +13,9 @@ from typer.main import get_command
 from helpers import ROOT
 from rs_cli import app
 from rs_train import compare
+from rs_train.torch_setup import one_torch_thread
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 LESSONS = sorted((ROOT / "examples" / "lessons").glob("*.py"))
 
 
@@ -64,6 +67,31 @@ def test_a_lesson_draws_its_pictures_and_opens_as_a_notebook(lesson, tmp_path):
     cells = jupytext.read(lesson).cells
     assert {cell.cell_type for cell in cells} == {"markdown", "code"}
     assert "## Exercises" in cells[-1].source
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.stem)
+def test_every_exercise_has_a_solution_whose_claims_hold(lesson):
+    solutions = lesson.parent / "solutions" / lesson.name
+    asked = re.findall(r"^(\d)\. ", jupytext.read(lesson).cells[-1].source, re.M)
+    assert re.findall(r"^# \*\*(\d)\.", solutions.read_text(), re.M) == asked
+    runpy.run_path(solutions)
+
+
+def test_results_and_plots_show_by_themselves_in_a_notebook():
+    script = "from rs_train import compare\nr = compare(['ea'], 'tight', 9)\nr\n\nr.plot()\n"
+    notebook = nbformat.v4.new_notebook(
+        cells=[*map(nbformat.v4.new_code_cell, script.split("\n\n"))]
+    )
+    table, picture = (cell.outputs[-1].data for cell in nbclient.execute(notebook).cells)
+    assert "PCS" in table["text/plain"]
+    assert "image/png" in picture
+
+
+def test_the_ppo_in_plain_torch_passes_ocba():
+    with one_torch_thread():
+        network = runpy.run_path(ROOT / "examples" / "ppo.py")["train"](60)
+    gain = compare(["ocba", network], "tight", 20_000).difference(1)
+    assert gain.mean > 2 * gain.stderr
 
 
 def test_the_simpy_example():
