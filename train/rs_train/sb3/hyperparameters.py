@@ -10,7 +10,7 @@ _PPO = {
     "n_epochs": 1,
     "gae_lambda": 0.9,
     "learning_rate": 4e-3,
-    "ent_coef": 0.006,
+    "ent_coef": 0.002,
 }
 _OFF_POLICY = {
     "n_envs": 256,
@@ -27,18 +27,21 @@ _Q_LEARNING = {
 }
 _SCORES = {**_OFF_POLICY, "policy_kwargs": {"net_arch": [64, 64]}}
 _SOFT = {**_SCORES, "ent_coef": 1e-4}  # on the scale of one step's reward
-# Of a shared network. A narrow one takes more steps in the time, but is too coarse for Q-learning.
-WIDTH, WIDER = 16, {"dqn": 32, "qrdqn": 32}
+# Of a shared network. A narrow one takes more steps in the time, but is too coarse for Q-learning,
+# and with few alternatives it settles early on some seeds.
+WIDTH, WIDER = 16, 32
+ALWAYS_WIDER, WIDER_IF_FEW = ("dqn", "qrdqn"), ("ppo", "maskableppo", "a2c", "trpo")
 HYPERPARAMETERS: dict[str, dict[str, Any]] = {
     "ppo": _PPO,
     "maskableppo": _PPO,
     "recurrentppo": {**_PPO, "n_envs": 256, "policy_kwargs": {"lstm_hidden_size": 8}},
     "a2c": {
-        "n_envs": 512,
-        "n_steps": 8,
+        "n_envs": 128,
+        "n_steps": 16,
         "gae_lambda": 0.9,
-        "learning_rate": 2e-3,
-        "ent_coef": 0.01,
+        "learning_rate": 4e-3,
+        "ent_coef": 0.002,
+        "use_rms_prop": False,
         "normalize_advantage": True,
     },
     "trpo": {
