@@ -12,7 +12,7 @@ import numpy as np
 
 from rs_gym._support import Floats, Ints, Keys
 from rs_gym.beliefs import Belief
-from rs_gym.goals import THE_BEST, Goal
+from rs_gym.goals import THE_BEST, Goal, goal_of
 from rs_gym.scenario import Scenario
 from rs_gym.worlds.base import Instances, World
 
@@ -38,7 +38,7 @@ class Episodes:
         scenario: Scenario,
         seeds: Keys | int,
         numbers: Ints | range,
-        goal: Goal = THE_BEST,
+        goal: Goal | None = None,
         listener: Listener | None = None,
         prior: Belief | None = None,
     ) -> Self:
@@ -47,7 +47,7 @@ class Episodes:
         problem, n_episodes = scenario.problem, len(numbers)
         belief = prior or Belief.from_problem(problem, n_episodes)
         instances = scenario.instances(np.full(n_episodes, seeds, np.uint64), np.asarray(numbers))
-        episodes = cls(scenario.world, instances, belief, goal, listener)
+        episodes = cls(scenario.world, instances, belief, goal or goal_of(problem.top), listener)
         for alternatives in problem.warm_up_rounds(n_episodes):
             episodes.sample(alternatives)
         return episodes
@@ -59,10 +59,14 @@ class Episodes:
         if self.listener is not None:
             self.listener(alternatives, samples)
 
-    def put(self, rows: Ints, other: "Episodes") -> None:
-        """Overwrite these episodes with those of `other`."""
-        self.instances.put(rows, other.instances)
-        self.belief.put(rows, other.belief)
+    def take(self, rows: Ints) -> Self:
+        """A copy of these episodes."""
+        return type(self)(self.world, self.instances.take(rows), self.belief.take(rows), self.goal)
+
+    def put(self, rows: Ints, other: Episodes, sources: Ints) -> None:
+        """Overwrite these episodes with episodes `sources` of `other`."""
+        self.instances.put(rows, other.instances, sources)
+        self.belief.put(rows, other.belief, sources)
 
     def select(self) -> Ints:
         return self.goal.select(self.belief, self.instances.tie_breaks())

@@ -41,7 +41,7 @@ class RankSelectionVecEnv(Adapter, VecEnv):
         self._build(
             self.num_envs, reward, render_mode, dtype, max_episode_steps, scenario, arguments
         )
-        action_space = gymnasium.spaces.Discrete(self.n_alternatives)
+        action_space = gymnasium.spaces.Discrete(self.n_actions)
         VecEnv.__init__(self, self.num_envs, self._copies.observation_space(), action_space)
         self._returns = np.zeros(self.num_envs)
         self._created = time.time()
@@ -69,16 +69,16 @@ class RankSelectionVecEnv(Adapter, VecEnv):
         return self._copies.observations()
 
     def step_async(self, actions: np.ndarray) -> None:
-        n = self.n_alternatives
-        self._actions = checks.actions("actions", actions, self.num_envs, n)[None]
+        self._actions = checks.actions("actions", actions, self.num_envs, self.n_actions)[None]
 
     def step_wait(self) -> VecEnvStepReturn:
         copies, n_envs = self._copies, self.num_envs
         outcome = copies.step(self._actions)
         infos: list[dict[str, Any]] = [{} for _ in range(n_envs)]
         if outcome is None:
-            dones = np.zeros(n_envs, dtype=bool)
-            return copies.observations(), dones.astype(np.float32), dones, infos
+            self._returns += copies.usual_reward
+            rewards = np.full(n_envs, copies.usual_reward, np.float32)
+            return copies.observations(), rewards, np.zeros(n_envs, dtype=bool), infos
         rewards, terminated, _, ended_info, ended = outcome
         self._returns += rewards
         if ended is None:
@@ -90,7 +90,7 @@ class RankSelectionVecEnv(Adapter, VecEnv):
         for index, total, length, cut_short, last in zip(
             np.flatnonzero(ended).tolist(),
             self._returns[ended].tolist(),
-            copies.steps_taken[ended].astype(int).tolist(),
+            (copies.steps_taken + copies.stopped)[ended].astype(int).tolist(),
             (~terminated[ended]).tolist(),
             np.ascontiguousarray(self.ended_belief.observations(), copies.dtype),
             strict=True,
@@ -104,8 +104,8 @@ class RankSelectionVecEnv(Adapter, VecEnv):
         return copies.observations(), rewards.astype(np.float32), ended, infos
 
     def action_masks(self) -> np.ndarray:
-        """One copy's mask for MaskablePPO. Every alternative may always be sampled."""
-        return np.ones(self.n_alternatives, dtype=bool)
+        """One copy's mask for MaskablePPO. Every action may always be taken."""
+        return np.ones(self.n_actions, dtype=bool)
 
     def get_images(self) -> list[np.ndarray | None]:
         return [self._frame(index) for index in range(self.num_envs)]

@@ -160,3 +160,15 @@ class Recorder:
             return failure()
         self.calls.append((design, seed))
         return normal(design, seed)
+
+
+VARIANTS = [
+    {"outcomes": "bernoulli"},
+    {"top": 2},
+    {"sample_cost": 0.004},
+    {"outcomes": "bernoulli", "top": 3, "sample_cost": 0.004, "minimize": True},
+]
+
+
+def small(**variant):
+    return make_scenario(n_alternatives=5, n0=2, budget=40, **variant)

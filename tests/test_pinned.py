@@ -13,7 +13,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from helpers import STORED, normal
+from helpers import STORED, VARIANTS, normal
 from rs_agents import select_best
 from rs_gym import SCENARIOS, make_scenario
 from rs_gym._support import randomness
@@ -28,9 +28,11 @@ WORLDS = {name: {"scenario": name} for name in [*SCENARIOS, "family"]} | {
     "table": {"replications": TABLE, "minimize": True, "reward": "posterior"},
     "simulator": {"simulator": normal, "true_means": [0, 1, 2], "budget": 20},
 }
+WORLDS |= {", ".join(variant): {"reward": "shaped", **variant} for variant in VARIANTS}
 SPECS = [
     *("ea", "ocba", "kg", "aoap", "sop", "ei", "ttts", "daa", "alpharank", "rollout[runs=8]:kg"),
     *("dcr[group_size=3]:kg", "halving", "fbkt", "screen[finalists=3]", "auto"),
+    *("random", "ucbe", "lucb", "ttei", "ocbam", "aoam", "sr", "kn"),
 ]
 
 
@@ -44,7 +46,12 @@ def episodes(world):
             observation, reward, ended, _, info = env.step(int(n * rng.random() ** 2))
             total += reward
         weights = rng.random(observation.size)
-        found += [total, info["selected"], info["opportunity_cost"], observation @ weights]
+        found += [
+            total,
+            *np.ravel(info["selected"]),
+            info["opportunity_cost"],
+            observation @ weights,
+        ]
     return found
 
 

@@ -3,6 +3,7 @@
 from rs_agents.function import FunctionPolicy
 from rs_agents.policy import Policy
 from rs_agents.procedure import Procedure
+from rs_agents.rules.base import Rule
 from rs_agents.sb3.policy import SB3Policy
 from rs_agents.specs import SPECS, make_agent
 from rs_agents.study.choice import Choice
@@ -17,6 +18,7 @@ __all__ = [
     "Policy",
     "Procedure",
     "Request",
+    "Rule",
     "SB3Policy",
     "Selector",
     "make_agent",

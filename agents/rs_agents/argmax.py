@@ -25,4 +25,6 @@ def outside_padding(actions: Ints, belief: Belief) -> Ints:
     """A network that picks the padding has said nothing, so the least sampled goes next."""
     episodes, last = np.arange(belief.n_episodes), belief.n_alternatives - 1
     real = (actions <= last) & belief.mask[episodes, np.minimum(actions, last)]
+    if belief.sample_cost is not None:
+        real |= actions == belief.n_alternatives
     return np.where(real, actions, largest(-belief.counts.T, belief.mask.T))

@@ -18,9 +18,9 @@ from rs_gym._support import Floats, Ints, checks
 class FunctionPolicy(Policy):
     """Calls `function(observations)`, with a row for each episode.
 
-    It returns an action for each row, or N scores of which the highest is taken; of a tuple, the
-    first item counts. A function is given a numpy array. A torch module is given a tensor of its
-    own type and device, in evaluation mode and without gradients.
+    It returns an action for each row, or a score for each action, of which the highest is taken; of
+    a tuple, the first item counts. A function is given a numpy array. A torch module is given a
+    tensor of its own type and device, in evaluation mode and without gradients.
 
     Batches take turns in any order, so the function must keep nothing from one call to the next.
 
@@ -47,19 +47,28 @@ class FunctionPolicy(Policy):
         with self._calling:
             returned = _call(self.function, observations)
         result = _as_array(returned[0] if isinstance(returned, tuple) and returned else returned)
-        if result.shape == (n_episodes, n) and result.dtype.kind in "biuf":
+        stops = belief.sample_cost is not None
+        if (
+            result.shape in ((n_episodes, n), (n_episodes, n + stops))
+            and result.dtype.kind in "biuf"
+        ):
             if np.isnan(result).any():
                 raise ValueError(f"{self.name} returned a score that is NaN")
             scores = np.ascontiguousarray(result.T[: belief.n_alternatives], np.float64)
-            return largest(scores, belief.mask.T)
+            actions = largest(scores, belief.mask.T)
+            if result.shape[1] == n:
+                return actions
+            return np.where(result[:, n] > scores.max(axis=0), belief.n_alternatives, actions)
         if result.shape not in ((n_episodes,), (n_episodes, 1)) or result.dtype.kind not in "iu":
             raise ValueError(
                 f"{self.name} is given a batch of observations, here of shape "
                 f"{observations.shape}, and must return {n_episodes} integer actions, or scores of "
-                f"shape {(n_episodes, n)}; got {type(returned).__name__} of shape {result.shape} "
-                f"and type {result.dtype}"
+                f"shape {(n_episodes, n + stops)}; got {type(returned).__name__} of shape "
+                f"{result.shape} and type {result.dtype}"
             )
-        actions = checks.actions(f"the actions of {self.name}", result.ravel(), n_episodes, n)
+        actions = checks.actions(
+            f"the actions of {self.name}", result.ravel(), n_episodes, n + stops
+        )
         return outside_padding(actions, belief)
 
     def __deepcopy__(self, memo: Any) -> Self:

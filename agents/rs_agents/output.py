@@ -1,5 +1,7 @@
 """Tables, pictures and progress bars in which users' text stays text."""
 
+from __future__ import annotations
+
 import csv
 import io
 import sys
@@ -39,13 +41,13 @@ def text_table(rows: Sequence[Mapping[str, str]]) -> str:
 
 def progress_bar(
     shown: bool, items: Iterable[Any] | None, total: int, label: str, **options: Any
-) -> "tqdm[Any]":
+) -> tqdm[Any]:
     """On standard error, once the work has taken two seconds."""
     return _bar_class()(items, _printable(label), total, disable=not shown, delay=2, **options)
 
 
 @cache
-def _bar_class() -> "type[tqdm[Any]]":
+def _bar_class() -> type[tqdm[Any]]:
     from tqdm import tqdm
 
     class Bar(tqdm):
@@ -89,7 +91,7 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def save_figure(figure: "Figure", path: PathLike) -> None:
+def save_figure(figure: Figure, path: PathLike) -> None:
     suffix = checks.one_of("the picture's ending", Path(path).suffix.lower(), PICTURE_SUFFIXES)
     picture = io.BytesIO()
     figure.savefig(picture, format=suffix[1:])

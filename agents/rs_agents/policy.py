@@ -23,10 +23,13 @@ class Policy(Agent, ABC):
 
     @abstractmethod
     def act(self, belief: Belief) -> Ints:
-        """One alternative for each episode, never one that `belief.mask` marks as padding."""
+        """One alternative for each episode, never one that `belief.mask` marks as padding.
+
+        If `belief.sample_cost` is not None, action N stops.
+        """
 
     def fork(self, episodes: Ints) -> Self:
-        """A policy for a rollout, whose k-th episode continues this one's `episodes[k]`."""
+        """A policy whose k-th episode continues this one's `episodes[k]`."""
         return self
 
     def predict(
@@ -81,5 +84,5 @@ class Policy(Agent, ABC):
             f"the actions of {self.name}",
             self.act(belief),
             belief.n_episodes,
-            belief.n_alternatives,
+            belief.n_actions,
         )

@@ -10,7 +10,7 @@ import numpy as np
 from rs_agents.agent import Agent
 from rs_agents.policy import Policy
 from rs_gym import Belief, Problem
-from rs_gym._support import Floats, Ints
+from rs_gym._support import Bools, Floats, Ints
 from rs_gym.goals import THE_BEST, Goal
 
 
@@ -29,6 +29,7 @@ class Procedure(Agent, ABC):
 
     Attributes:
         goal: What the selection is to meet.
+        serves_top: Whether it can select several.
         waits: Whether it asks for nothing while samples are running.
         least_runs: Its warm-up in a user's study, if it needs less than the problem's `n0`.
         rounds: Filled by a procedure that eliminates, for the report by round.
@@ -38,6 +39,15 @@ class Procedure(Agent, ABC):
     waits = False
     least_runs: int | None = None
     rounds: Sequence[Round] = ()
+    serves_top = False
+
+    def __init__(self, problem: Problem):
+        super().__init__(problem)
+        if problem.top > 1 and not self.serves_top:
+            raise ValueError(
+                f"{self.name} selects one alternative, and top is {problem.top}: use halving, sr, "
+                "or a policy such as alpharank"
+            )
 
     def started(self, n_episodes: int, goal: Goal, rng: np.random.Generator) -> Self:
         """A copy for one batch of episodes, since batches run side by side and it has memory."""
@@ -95,6 +105,8 @@ class Procedure(Agent, ABC):
 class PolicyProcedure(Procedure):
     """Any `Policy` as a `Procedure`: one sample at a time."""
 
+    serves_top = True
+
     def __init__(self, policy: Policy):
         super().__init__(policy.problem)
         self.policy = policy
@@ -106,11 +118,25 @@ class PolicyProcedure(Procedure):
 
     def reset(self, n_episodes: int, rng: np.random.Generator) -> None:
         self.policy.reset(n_episodes, rng)
+        self._going = np.arange(n_episodes)
 
     def ask(self, belief: Belief, running: Floats | None = None) -> Ints:
         if running is not None:
             belief = belief.anticipating(running)
-        return self.policy.checked_act(self.goal.as_seen(belief))[None]
+        if belief.sample_cost is None:
+            return self.policy.checked_act(self.goal.as_seen(belief))[None]
+        # Most episodes stop long before the last does, so the policy is shown only the others.
+        asked = np.full((1, belief.n_episodes), -1)
+        self._keep(belief.remaining[self._going] > 0)
+        if self._going.size:
+            going = self.goal.as_seen(belief.take(self._going))
+            asked[:, self._going] = belief.requests(self.policy.checked_act(going))
+            self._keep(asked[0, self._going] >= 0)
+        return asked
+
+    def _keep(self, kept: Bools) -> None:
+        if not kept.all():
+            self._going, self.policy = self._going[kept], self.policy.fork(np.flatnonzero(kept))
 
     checked_ask = ask
 

@@ -11,6 +11,9 @@ the posterior first. Differences between Q values are tiny, so the estimator dec
 - With adaptive depth a step stands for several samples. That widens the differences between
   actions, and looks past the next few samples, which can seldom change the selection.
 - The base's own action stands unless another beats it by a margin of standard errors.
+
+With a cost, runs pay for their samples, and span at most as many as have been taken. They look too
+short a way ahead to show that stopping is right, so it stops only where its base would.
 """
 
 import math
@@ -21,10 +24,11 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import ndtri
 
+from rs_agents.boundary import boundary
 from rs_agents.policy import Policy
 from rs_agents.specs import as_policy
 from rs_gym import Belief, Problem, posterior_pcs
-from rs_gym._support import Floats, Ints, checks, kernel
+from rs_gym._support import Bools, Floats, Ints, checks, kernel
 
 _CELLS_PER_BLOCK = 20_000  # runs x alternatives simulated at once: about what a core's cache holds
 _MAX_DRAWS = 200_000_000
@@ -113,35 +117,38 @@ class Rollout(Policy):
         """The actions, with the Q values behind them."""
         base_actions = self.base.checked_act(belief)
         candidates = self._candidates(belief, base_actions)
+        stopping = base_actions == belief.n_alternatives
         gains, stderr = np.empty(candidates.shape), np.empty(candidates.shape)
 
         cells = self.runs * candidates.shape[1] * belief.n_alternatives
         block_size = max(_CELLS_PER_BLOCK // cells, 1)
         for remaining in np.unique(belief.remaining).astype(int).tolist():
             n_steps = int(min(self.horizon + 1, max(remaining, 1)))
-            stride = max(remaining // (2 * n_steps), 1) if self.adaptive else 1
-            draws = self._draws(n_steps, belief.n_alternatives, remaining)
             alike = np.flatnonzero(belief.remaining == remaining)
+            span = remaining
+            if belief.sample_cost is not None:
+                span = min(span, int(belief.counts[alike].sum(axis=1).min()))
+            stride = max(span // (2 * n_steps), 1) if self.adaptive else 1
+            draws = self._draws(n_steps, belief.n_alternatives, remaining)
             for block in np.split(alike, range(block_size, alike.size, block_size)):
                 scores = self._scores(belief, block, candidates[block], draws, stride)
-                gains[block], stderr[block] = _summarise(scores)
+                gains[block], stderr[block] = _summarise(scores, stopping[block])
 
         rows = np.arange(belief.n_episodes)[:, None]
         gains[~belief.mask[rows, candidates]] = np.nan
-        choice = np.nanargmax(gains - self.evidence * stderr, axis=1)
+        assured = gains - self.evidence * stderr
+        actions = candidates[rows[:, 0], np.nanargmax(assured, axis=1)]
+        actions = np.where(stopping & (np.nanmax(assured, axis=1) <= 0), base_actions, actions)
         q_values, errors = np.full((2, *belief.mask.shape), np.nan)
         q_values[rows, candidates] = posterior_pcs(belief)[:, None] + gains
         errors[rows, candidates] = stderr
-        return RolloutDecision(candidates[rows[:, 0], choice], base_actions, q_values, errors)
+        return RolloutDecision(actions, base_actions, q_values, errors)
 
     def _candidates(self, belief: Belief, base_actions: Ints) -> Ints:
         """The actions to simulate, with the base's first."""
-        _, top_mean, top_var = belief.leaders()
-        gaps = top_mean[:, None] - belief.posterior_mean
-        distance = np.where(
-            belief.mask, gaps**2 / (top_var[:, None] + belief.posterior_var), np.inf
-        )
-        distance[np.arange(belief.n_episodes), base_actions] = -1
+        near = boundary(belief)
+        distance = np.where(belief.mask, (near.z * np.where(near.inside, 0.5, 1)).T, np.inf)
+        distance[np.arange(belief.n_alternatives) == base_actions[:, None]] = -1
         return np.argsort(distance, axis=1, kind="stable")[:, : self.candidates]
 
     def _draws(self, n_samples: int, n_alternatives: int, remaining: int) -> Floats:
@@ -164,23 +171,28 @@ class Rollout(Policy):
         """Each run's score, by (episode, candidate, run)."""
         origins = np.repeat(block, candidates.shape[1] * self.runs)
         runs = belief.hypothetical(origins, np.inf if self.use_value else len(draws) * stride)
-        leaders = runs.leaders()[0]
+        leaders, cost = _selection(runs), runs.sample_cost or 0.0
         base: Any = self.base.fork(origins)
         taken = np.zeros((belief.n_alternatives, origins.size), np.int32)
-        actions = np.repeat(candidates, self.runs)
+        actions, scores = np.repeat(candidates, self.runs), np.zeros(origins.size)
         for step in range(len(draws)):
             if step:
                 actions = base.checked_act(runs)
+            requests = runs.requests(actions)
+            if runs.sample_cost is not None:
+                actions = np.maximum(requests[0], 0)
+                scores -= cost * stride * (requests[0] >= 0)
             mean, var, noise = runs.posterior_mean.T, runs.posterior_var.T, runs.noise_var.T
             samples = _predictive_samples(mean, var, noise, actions, draws, taken, stride)
-            runs.update(actions[None], samples, float(stride))
+            runs.update(requests, runs.as_outcomes(actions, samples, stride), float(stride))
 
-        scores = np.zeros(origins.size)
-        if self.use_value and runs.remaining[0] > 0:
-            scores = base.value(runs) - posterior_pcs(runs, leaders)
-        elif (changed := np.flatnonzero(runs.leaders()[0] != leaders)).size:
-            ends = runs.take(changed)
-            scores[changed] = posterior_pcs(ends) - posterior_pcs(ends, leaders[changed])
+        if self.use_value and runs.remaining.any():
+            scores += base.value(runs) - posterior_pcs(runs, leaders)
+        else:
+            moved = (_selection(runs) != leaders).reshape(origins.size, -1).any(axis=1)
+            if (changed := np.flatnonzero(moved)).size:
+                ends = runs.take(changed)
+                scores[changed] += posterior_pcs(ends) - posterior_pcs(ends, leaders[changed])
         return scores.reshape(*candidates.shape, self.runs)
 
 
@@ -200,7 +212,13 @@ def _predictive_samples(
     return samples
 
 
-def _summarise(scores: Floats) -> tuple[Floats, Floats]:
-    """Each candidate's mean score, and the standard error of its difference from the first's."""
+def _selection(belief: Belief) -> Ints:
+    return belief.leading() if belief.top > 1 else belief.leaders()[0]
+
+
+def _summarise(scores: Floats, stopping: Bools) -> tuple[Floats, Floats]:
+    """Each candidate's mean score, and the standard error of its difference from the base's: the
+    first candidate's, or 0 where the base stops."""
     pairs = scores.reshape(*scores.shape[:2], 2, -1).mean(axis=2)
-    return pairs.mean(axis=2), (pairs - pairs[:, :1]).std(axis=2) / math.sqrt(pairs.shape[2])
+    differences = pairs - pairs[:, :1] * ~stopping[:, None, None]
+    return pairs.mean(axis=2), differences.std(axis=2) / math.sqrt(pairs.shape[2])

@@ -21,8 +21,8 @@ def feature_space(n_alternatives: int) -> spaces.Box:
     return spaces.Box(-Ratios.bound, Ratios.bound, (Ratios().size(n_alternatives),))
 
 
-def score_space(n_alternatives: int) -> spaces.Box:
-    return spaces.Box(-1.0, 1.0, (n_alternatives,))
+def score_space(n_actions: int) -> spaces.Box:
+    return spaces.Box(-1.0, 1.0, (n_actions,))
 
 
 def highest_scored(scores: Any, space: Any) -> Ints:
@@ -63,7 +63,7 @@ class ScoreAction(gymnasium.ActionWrapper, gymnasium.utils.RecordConstructorArgs
     def __init__(self, env: gymnasium.Env):
         gymnasium.utils.RecordConstructorArgs.__init__(self)
         super().__init__(env)
-        self.action_space = score_space(core_of(env).n_alternatives)
+        self.action_space = score_space(core_of(env).n_actions)
 
     def action(self, action: Any) -> Any:
         return highest_scored(action, self.action_space)
@@ -96,7 +96,7 @@ class VectorScoreAction(vector.VectorActionWrapper):
 
     def __init__(self, env: vector.VectorEnv):
         super().__init__(env)
-        self.single_action_space = score_space(core_of(env).n_alternatives)
+        self.single_action_space = score_space(core_of(env).n_actions)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def actions(self, actions: Any) -> Any:

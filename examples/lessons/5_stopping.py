@@ -25,6 +25,7 @@ from scipy.stats import norm
 from rs_agents import make_agent, select_best
 from rs_agents.output import save_figure
 from rs_gym import Belief, make_scenario, posterior_pcs
+from rs_train import compare
 
 NOISE_VAR, MEANS = 4, np.linspace(-2.5, 2.5, 2001)
 
@@ -105,6 +106,14 @@ save_figure(figure, "out/lessons/5_savings.png")
 # %% [markdown]
 # Read it sideways: how many samples does each rule need for a PCS of 0.89?
 #
+# The environment poses this question itself, given a `sample_cost`. Every rule then has a stopping
+# rule of the last kind, and AlphaRank has learned its own.
+
+# %%
+costly = make_scenario("high", budget=600, sample_cost=0.0015)
+compare(["ea", "kg", "alpharank"], costly, episodes=1000)
+
+# %% [markdown]
 # ## Change something
 #
 # `select_best` stops when sure, with no prior given. Move the last two means closer together. Then

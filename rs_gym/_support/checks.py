@@ -121,14 +121,14 @@ def actions(name: str, value: Any, n_episodes: int, n_alternatives: int) -> Ints
             f"got shape {values.shape} and type {values.dtype}"
         )
     values = np.ascontiguousarray(values, dtype=np.int64)
-    if not _all_below(values, n_alternatives):
+    if not all_below(values, n_alternatives):
         valid = (values >= 0) & (values < n_alternatives)
         _require(name, values, valid, f"integers from 0 to {n_alternatives - 1}")
     return values
 
 
 @kernel
-def _all_below(values: Ints, limit: int) -> bool:
+def all_below(values: Ints, limit: int) -> bool:
     valid = True
     for i in range(values.size):
         valid &= (values[i] >= 0) & (values[i] < limit)

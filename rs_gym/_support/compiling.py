@@ -10,18 +10,16 @@ import zlib
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "nsz"}}
 _SHARED_FILES = ("_support/vectormath.py", "beliefs/layout.py")
 _STAMP = zlib.crc32(b"".join((Path(__file__).parents[1] / f).read_bytes() for f in _SHARED_FILES))
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first call, and keep the result on disk where a folder is writable."""
     # numba names cache files by __qualname__, so an edit to a shared file leaves old ones unused.
     function.__qualname__ += f"_{_STAMP:x}"
@@ -31,7 +29,7 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(function, nogil=True, **_OPTIONS))
 
 
-def batch_kernel(function: Function) -> Function:
+def batch_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel whose last parameter is `n_episodes: int = 1`, filled in from its first array.
 
     A batch of one leaves it out. numba then compiles the default in as a constant, the inner loops
@@ -47,6 +45,6 @@ def batch_kernel(function: Function) -> Function:
     return cast(Function, call)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A helper that becomes part of the kernels that call it, so their loops still vectorise."""
     return cast(Function, numba.njit(function, forceinline=True, **_OPTIONS))

@@ -108,6 +108,42 @@ def normal_samples(keys: Keys, cells: Floats, alternatives: Ints, samples: Float
             samples[k, e] += sd[e] * _normal(bits[e])
 
 
+@inlined
+def _log_gamma_draw(shape: float, key: np.uint64, alternative: int, number: int) -> float:
+    """By Marsaglia and Tsang's rejection, for shape + 1, and then scaled down to `shape`."""
+    bits, d = _bits(key, Purpose.TRUE_MEAN.value, alternative, number), shape + 2 / 3
+    while True:
+        z, bits = _normal(bits), _mix(bits + _GOLDEN)
+        level, bits = math.log1p(-_uniform(bits)), _mix(bits + _GOLDEN)
+        v = (1 + z / math.sqrt(9 * d)) ** 3
+        if v > 0 and level < z * z / 2 + d * (1 - v + math.log(v)):
+            return math.log(d * v) + math.log1p(-_uniform(bits)) / shape
+
+
+@kernel
+def beta_means(keys: Keys, a: Floats, b: Floats) -> Floats:
+    """One draw from Beta(a, b) for each (episode, alternative), which is the arrays' shape."""
+    draws = np.empty(a.shape)
+    for e in range(keys.size):
+        for i in range(a.shape[1]):
+            odds = _log_gamma_draw(b[e, i], keys[e], i, 1) - _log_gamma_draw(a[e, i], keys[e], i, 0)
+            draws[e, i] = 1 / (1 + math.exp(odds))
+    return draws
+
+
+@kernel
+def bernoulli_samples(
+    keys: Keys, cells: Floats, alternatives: Ints, lower: float, samples: Floats
+) -> None:
+    """As `normal_samples`, with outcomes `lower` and `lower + 1`."""
+    for k in range(alternatives.shape[0]):
+        for e in range(keys.size):
+            i = max(alternatives[k, e], 0)
+            draw = _uniform(_bits(keys[e], _NOISE, i, np.int64(cells[e, i, 0])))
+            cells[e, i, 0] += alternatives[k, e] >= 0
+            samples[k, e] = lower + (draw < cells[e, i, 1] - lower)
+
+
 @kernel
 def table_samples(
     keys: Keys, taken: Floats, labels: Ints, table: Floats, alternatives: Ints

@@ -1,7 +1,7 @@
 """The Belief seam: a batch of posterior states, whatever their kind."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +10,20 @@ from rs_gym._support import Bools, Floats, Ints
 from rs_gym.beliefs import layout
 from rs_gym.beliefs.layout import ROW
 from rs_gym.beliefs.leading import Leaders, find_leaders, select_among_leaders
+from rs_gym.beliefs.separation import normal_separation
 from rs_gym.problem import Problem
 
 MAX_CELLS = 100_000_000
+
+
+class Terms(NamedTuple):
+    """The fields of a problem that a belief carries for policies, beside the samples left."""
+
+    top: int = 1
+    sample_cost: float | None = None
+
+
+_PLAIN = Terms()
 
 
 class Belief(ABC):
@@ -35,13 +46,15 @@ class Belief(ABC):
         sample_mean, sample_var: 0 before the first and the second sample.
         noise_known: Whether `noise_var` was given.
         estimates_noise: Whether `update` revises `noise_var`.
+        outcomes, top, sample_cost, n_actions: As in the problem.
     """
 
-    _kinds: ClassVar[dict[str, type["Belief"]]] = {}
+    outcomes: ClassVar[str]
+    _kinds: ClassVar[dict[str, type[Belief]]] = {}
 
     def __init_subclass__(cls, outcomes: str | None = None):
         if outcomes is not None:
-            cls._kinds[outcomes] = cls
+            cls._kinds[outcomes], cls.outcomes = cls, outcomes
 
     def __init__(
         self,
@@ -50,11 +63,14 @@ class Belief(ABC):
         mask: Bools,
         noise_known: bool,
         estimates_noise: bool,
+        terms: Terms = _PLAIN,
     ):
         """Wrap existing storage. The `from_` methods build a belief."""
         self._table, self._remaining, self._mask = table, remaining, mask
         self.noise_known, self.estimates_noise = noise_known, estimates_noise
         self.n_alternatives, self.n_episodes = mask.shape
+        self._terms, (self.top, self.sample_cost) = terms, terms
+        self.n_actions = self.n_alternatives + (self.sample_cost is not None)
         self._fields = table[:, : mask.size].reshape(len(ROW), *mask.shape).transpose(0, 2, 1)
         self._sample_var_row, self._noise_row = (
             (ROW.seen_var, ROW.unseen_var) if noise_known else (ROW.unseen_var, ROW.seen_var)
@@ -75,7 +91,7 @@ class Belief(ABC):
     def __reduce__(self) -> tuple[Any, ...]:
         # Copying the attributes one by one would cut the views loose from the table.
         storage = (self._table, self._remaining, self._mask)
-        return type(self), (*storage, self.noise_known, self.estimates_noise)
+        return type(self), (*storage, self.noise_known, self.estimates_noise, self._terms)
 
     @classmethod
     def from_statistics(
@@ -90,11 +106,13 @@ class Belief(ABC):
         noise_var: ArrayLike | None,
         mask: ArrayLike = True,
         outcomes: str = "normal",
-    ) -> "Belief":
+        top: int = 1,
+        sample_cost: float | None = None,
+    ) -> Belief:
         """Beliefs with a prior, noise and budget each. All broadcast to the shape of `counts`."""
         n_episodes, n_alternatives = np.shape(counts)
         belief = cls._kinds[outcomes]._blank(
-            n_episodes, n_alternatives, prior_mean, prior_var, noise_var
+            n_episodes, n_alternatives, prior_mean, prior_var, noise_var, Terms(top, sample_cost)
         )
         belief._fields[ROW.counts] = counts
         belief._fields[ROW.sample_mean] = sample_mean
@@ -105,16 +123,16 @@ class Belief(ABC):
         return belief
 
     @classmethod
-    def from_problem(cls, problem: Problem, n_episodes: int = 1) -> "Belief":
+    def from_problem(cls, problem: Problem, n_episodes: int = 1) -> Belief:
         """The prior, before the warm-up."""
-        kind = cls._kinds[problem.outcomes]
-        belief = kind._blank(n_episodes, problem.n_alternatives, **problem.arrays)
+        kind, terms = cls._kinds[problem.outcomes], Terms(problem.top, problem.sample_cost)
+        belief = kind._blank(n_episodes, problem.n_alternatives, **problem.arrays, terms=terms)
         belief._remaining[:] = problem.budget
         belief._refresh()
         return belief
 
     @classmethod
-    def from_observations(cls, problem: Problem, observations: Floats) -> "Belief":
+    def from_observations(cls, problem: Problem, observations: Floats) -> Belief:
         """The beliefs behind observations of shape (episodes, 4N+1)."""
         belief = cls.from_problem(problem, len(observations))
         belief.become(observations)
@@ -122,18 +140,24 @@ class Belief(ABC):
 
     @classmethod
     def _blank(
-        cls, n_episodes: int, n: int, prior_mean: Any, prior_var: Any, noise_var: Any
+        cls,
+        n_episodes: int,
+        n: int,
+        prior_mean: Any,
+        prior_var: Any,
+        noise_var: Any,
+        terms: Terms = _PLAIN,
     ) -> Self:
         check_batch_size(n_episodes, n)
-        known = noise_var is not None
+        known = noise_var is not None or cls.outcomes == "bernoulli"
         table, mask = (
             np.zeros(layout.table_shape(n * n_episodes)),
             np.ones((n, n_episodes), dtype=bool),
         )
-        belief = cls(table, np.zeros(n_episodes), mask, known, not known)
+        belief = cls(table, np.zeros(n_episodes), mask, known, not known, terms)
         belief._fields[ROW.prior_mean] = prior_mean
         belief._fields[ROW.prior_precision] = np.divide(1.0, prior_var)
-        if known:
+        if noise_var is not None:
             belief._fields[belief._noise_row] = noise_var
         return belief
 
@@ -163,6 +187,15 @@ class Belief(ABC):
     def chance_of_best(self, selected: Ints, delta: float = 0.0) -> Floats:
         """For each episode, the probability that `selected` is within `delta` of the best."""
 
+    def chance_of_top(self, selected: Ints, delta: float = 0.0) -> Floats:
+        """The same for rows of `selected`: that none left out exceeds one of them by `delta`."""
+        mean, var = self.posterior_mean.T, self.posterior_var.T
+        return normal_separation(mean, var, self.mask.T, selected, delta)
+
+    def as_outcomes(self, alternatives: Ints, samples: Floats, size: float) -> Floats:
+        """Normal draws with the predictive mean and variance, as samples that could occur."""
+        return samples
+
     @abstractmethod
     def _refresh(self) -> None:
         """Work out the posteriors from the prior and the statistics."""
@@ -186,13 +219,14 @@ class Belief(ABC):
         remaining = self._remaining[episodes]
         table = np.empty(layout.table_shape(self.n_alternatives * len(remaining)))
         mask = layout.take(self._table, self._mask, episodes, table)
-        return type(self)(table, remaining, mask, self.noise_known, self.estimates_noise)
+        return type(self)(
+            table, remaining, mask, self.noise_known, self.estimates_noise, self._terms
+        )
 
-    def put(self, episodes: Ints, other: "Belief") -> None:
-        """Overwrite these episodes with those of `other`."""
-        self._fields[:, episodes] = other._fields
-        self._remaining[episodes] = other._remaining
-        self._mask[:, episodes] = other._mask
+    def put(self, episodes: Ints, other: Belief, sources: Ints) -> None:
+        """Overwrite these episodes with episodes `sources` of `other`."""
+        layout.put(self._table, self._mask, episodes, other._table, other._mask, sources)
+        self._remaining[episodes] = other._remaining[sources]
 
     def hypothetical(self, episodes: Ints, most_remaining: float = np.inf) -> Self:
         """A copy to look ahead on. Its noise is fixed: made-up samples say nothing about it."""
@@ -213,19 +247,24 @@ class Belief(ABC):
         return belief
 
     def with_margin(self, delta: float) -> Self:
-        """A copy in which the leader is `delta` further ahead: what a rival must overcome when
+        """A copy in which what leads is `delta` further ahead: what a rival must overcome when
         anything within `delta` of the best will do."""
         episodes = np.arange(self.n_episodes)
-        belief, leaders = self.hypothetical(episodes), self.leaders()[0]
+        belief, leading = self.hypothetical(episodes), self.leading()
         for row in (ROW.prior_mean, ROW.sample_mean, ROW.mean):
-            belief._fields[row, episodes, leaders] += delta
+            belief._fields[row, episodes[:, None], leading] += delta
         return belief
+
+    def only(self, shown: Bools) -> Self:
+        """A view in which the rest are padding, and the one best is sought."""
+        storage = self._table, self._remaining, self._mask & shown.T
+        return type(self)(*storage, self.noise_known, False)
 
     def regroup(self, members: Ints, remaining: ArrayLike) -> Self:
         """Groups of alternatives as episodes of their own.
 
         `members` has shape (episodes, groups, size), with −1 for padding. The result has the first
-        episode's groups, then the second's, and so on.
+        episode's groups, then the second's, and so on. Each seeks its one best, and cannot stop.
         """
         n_episodes, n_groups, size = members.shape
         groups = self._blank(
@@ -244,6 +283,19 @@ class Belief(ABC):
         Of tied leaders it is the least certain, so that rules keep sampling all of them.
         """
         return find_leaders(self.posterior_mean.T, self.posterior_var.T, self.mask.T)
+
+    def leading(self) -> Ints:
+        """The `top` largest posterior means of each episode, of shape (episodes, top)."""
+        if self.top == 1:
+            return self.leaders()[0][:, None]
+        behind = np.where(self.mask, -self.posterior_mean, np.inf)
+        return np.sort(behind.argpartition(self.top - 1, axis=1)[:, : self.top], axis=1)
+
+    def requests(self, actions: Ints) -> Ints:
+        """One action for each episode, as `update` takes them: to stop is to ask for none."""
+        if self.sample_cost is None:
+            return actions[None]
+        return np.where(actions == self.n_alternatives, -1, actions)[None]
 
     def select(self, tie_breaks: Floats) -> Ints:
         """The largest posterior mean; each episode's uniform draw chooses among exact ties."""

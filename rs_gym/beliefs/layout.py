@@ -57,3 +57,19 @@ def take(table: Floats, mask: Bools, episodes: Ints, taken: Floats) -> Bools:
             for e in range(episodes.size):
                 target[e] = source[np.uint64(episodes[e])]
     return taken_mask
+
+
+@kernel
+def put(
+    table: Floats, mask: Bools, episodes: Ints, other: Floats, other_mask: Bools, sources: Ints
+) -> None:
+    for i in range(len(mask)):
+        for k in range(episodes.size):
+            mask[i, episodes[k]] = other_mask[i, sources[k]]
+        for field in range(len(ROW)):
+            target, source = (
+                table[field, i * mask.shape[1] :],
+                other[field, i * other_mask.shape[1] :],
+            )
+            for k in range(episodes.size):
+                target[np.uint64(episodes[k])] = source[np.uint64(sources[k])]

@@ -27,7 +27,7 @@ class _SharedSimulator:
     def __call__(self, design: int, seed: int) -> Any:
         return self._simulator(design, seed)
 
-    def __deepcopy__(self, memo: Any) -> "_SharedSimulator":
+    def __deepcopy__(self, memo: Any) -> _SharedSimulator:
         return self
 
 
@@ -73,6 +73,7 @@ class Adapter:
         )
         self._copies = Copies(world, n_envs, reward, dtype, step_limit)
         self.family, self.n_alternatives = self._copies.family, self.problem.n_alternatives
+        self.n_actions = self.problem.n_actions
 
     @property
     def scenario(self) -> Scenario:

@@ -10,11 +10,13 @@ from gymnasium.error import ResetNeeded
 from rs_gym._support import Bools, Floats, Ints, Keys, checks, randomness
 from rs_gym.beliefs.base import Belief, check_batch_size
 from rs_gym.envs import observations
+from rs_gym.envs.upcoming import Upcoming
 from rs_gym.episodes import Episodes
 from rs_gym.family import Family, begin_together
 from rs_gym.playing import Playing
 from rs_gym.scenario import Scenario, make_scenario
 from rs_gym.stopping import Budget
+from rs_gym.worlds.simulator import Simulator
 
 REWARDS = ("correct", "posterior", "shaped", "opportunity_cost")
 
@@ -41,6 +43,8 @@ class Copies:
         scenario: With a family, that of the first copy's episode.
         ended_belief: The final beliefs of the episodes that ended last.
         generator: If there is one, each new episode draws its seed from it.
+        usual_reward: That of a step which has no outcome: less than 0 if samples have a cost.
+        stopped: The copies whose last action was to stop.
     """
 
     episodes: Episodes
@@ -83,8 +87,15 @@ class Copies:
         self._running = False
         self._stopping, self._patience = Budget(), 0
         self._playing = Playing(self._at_start)
+        self._can_stop, self._stop = problem.sample_cost is not None, problem.n_alternatives
+        self.usual_reward = 0.0 - (problem.sample_cost or 0.0)
+        self.stopped = self._none = np.zeros(n_copies, dtype=bool)
+        self._over: Bools | None = ~self._none  # the copies that await a reset
+        self._upcoming: Upcoming | None = None
         if self.family is not None:
             self._show(scenario)
+        elif self._can_stop and not isinstance(scenario.world, Simulator):  # its runs are paid for
+            self._upcoming = Upcoming(scenario, n_copies)
 
     def _show(self, drawn: Scenario) -> None:
         self.scenario = replace(drawn, problem=drawn.problem.played_in(self._playing))
@@ -104,6 +115,7 @@ class Copies:
 
     @property
     def steps_taken(self) -> Floats:
+        """Those that sampled."""
         return self._at_start - self.episodes.belief.remaining
 
     def seed(self, seeds: list[int | None]) -> None:
@@ -113,24 +125,35 @@ class Copies:
         self._started[list(checked)] = 0
         if checked:
             self.generator = None
+            if self._upcoming is not None:
+                self._upcoming.forget()
 
     def reset(self, which: Bools | None = None) -> None:
         """Begin the next episode of every copy, or of those marked."""
-        if which is None or which.all():
-            self.episodes = self._begin(np.arange(self.n_copies))
-            self._playing.belief = self.episodes.belief
-            self._running, which = True, np.ones(self.n_copies, dtype=bool)
-        else:
+        rows = np.arange(self.n_copies) if which is None else which.nonzero()[0]
+        if rows.size < self.n_copies:
             self.require_reset()
-            rows = np.flatnonzero(which)
-            self.episodes.put(rows, self._begin(rows))
-        self._started += which
-        self._paid *= ~which
-        self._count_steps_from_here(which)
+        # A copy that was just seeded may be seeded again, so nothing is begun ahead for it.
+        if self._upcoming is not None and self.generator is None and self._started[rows[0]]:
+            sources = self._upcoming.slots(rows, self._seeds, self._started)
+            begun = self._upcoming.episodes
+        else:
+            begun, sources = self._begin(rows), None
+        if rows.size == self.n_copies:
+            self.episodes = begun if sources is None else begun.take(sources)
+            self._playing.belief, self._running, self._over = self.episodes.belief, True, None
+        else:
+            self.episodes.put(rows, begun, np.arange(rows.size) if sources is None else sources)
+            if self._over is not None:
+                self._over[rows] = False
+                self._over = self._over if self._over.any() else None
+        self._started[rows] += 1
+        self._paid[rows] = 0
+        self._count_steps_from_here(rows)
 
-    def _count_steps_from_here(self, which: Bools | bool) -> None:
+    def _count_steps_from_here(self, rows: Ints | slice) -> None:
         belief = self.episodes.belief
-        np.copyto(self._at_start, belief.remaining, where=which)
+        self._at_start[rows] = belief.remaining[rows]
         self._patience = self._stopping.patience(belief)
         if self._step_limit is not None:
             self._patience = min(self._patience, self._step_limit - int(self.steps_taken.max()))
@@ -150,72 +173,94 @@ class Copies:
 
     def stagger(self) -> None:
         """Move copy i of n through the first i/n of its episode, by equal allocation."""
+        if self._can_stop:  # copies then drift apart by themselves
+            return
         belief = self.episodes.belief
         skipped = (belief.remaining * np.arange(self.n_copies) // self.n_copies).astype(int)
         at_once = max(2**20 // self.n_copies, 1)
         for start in range(0, skipped.max(), at_once):
             steps = np.arange(start, min(start + at_once, skipped.max()))[:, None]
             self.episodes.sample(np.where(steps < skipped, steps % belief.n_alternatives, -1))
-        self._paid = self.episodes.goal.chance(belief) * (skipped > 0)
-        self._count_steps_from_here(True)
+        if self.reward == "shaped":
+            self._paid = self.episodes.goal.chance(belief) * (skipped > 0)
+        self._count_steps_from_here(slice(None))
 
     def require_reset(self) -> None:
         if not self._running:
             raise ResetNeeded("call reset() before step() or render()")
 
     def step(self, actions: Ints, some_ended: bool = False) -> Outcome | None:
-        """Take checked actions of shape (1, episodes). None: no reward is due, and none ended.
+        """Take checked actions of shape (1, episodes). None: all get `usual_reward`, and go on.
 
         With `some_ended`, episodes that have ended sit the step out.
         """
-        if self._patience <= 0:
+        stopped = self._none
+        if self._over is not None:
             self.require_reset()
             if not some_ended:
                 raise ResetNeeded("step() was called after the episode ended: call reset() first")
-            ended = self._stopping.reached(self.episodes.belief) | self._at_limit()
-            actions = np.where(ended, -1, actions)
+            actions = np.where(self._over, -1, actions)
+        if self._can_stop and not checks.all_below(actions[0], self._stop):
+            stopped = actions[0] == self._stop
+            actions = np.where(stopped, -1, actions)
         self.episodes.sample(actions)
         self._patience -= 1
-        if self._patience <= 0:
+        if self._patience <= 0 or self._over is not None or stopped is not self._none:
+            self.stopped = stopped
             return self._ending(actions[0] >= 0)
         if self.reward == "shaped":
-            n = self.n_copies
-            return Outcome(self._pay_progress(), np.zeros(n, bool), np.zeros(n, bool), {})
+            none = self._none
+            return Outcome(self._pay_progress() + self.usual_reward, none.copy(), none.copy(), {})
         return None
 
-    def _at_limit(self) -> Bools:
-        if self._step_limit is None:
-            return np.zeros(self.n_copies, dtype=bool)
-        return self.steps_taken >= self._step_limit
-
-    def _ending(self, played: Bools) -> Outcome:
+    def _ending(self, sampled: Bools) -> Outcome:
         """The outcome of a step on which episodes may have ended."""
-        episodes, belief = self.episodes, self.episodes.belief
-        terminated, selected = self._stopping.reached(belief) & played, episodes.select()
-        info: dict[str, Any] = {"selected": selected, "designs": episodes.instances.labels}
-        if episodes.world.knows_truth:
-            info["true_means"] = self.scenario.sign * episodes.instances.true_means
-            info["opportunity_cost"] = episodes.loss(selected)
-            info["is_success"] = episodes.score(selected) == 1
-
+        belief, played = self.episodes.belief, sampled | self.stopped
+        terminated = (self._stopping.reached(belief) & sampled) | self.stopped
+        truncated = np.zeros(self.n_copies, dtype=bool)
+        if self._step_limit is not None:
+            truncated = (self.steps_taken + self.stopped >= self._step_limit) & played
+        rewards = 0.0 + self.usual_reward * sampled
         if self.reward == "shaped":
-            rewards = (
-                self._pay_progress(np.where(terminated, selected, belief.leaders()[0])) * played
-            )
-        elif self.reward == "opportunity_cost":
-            rewards = 0 - info["opportunity_cost"] * terminated
-        else:
-            rewards = episodes.score(selected, self.reward == "posterior") * terminated
-        truncated = self._at_limit() & played
-        if not (ended := terminated | truncated).any():
-            return Outcome(rewards, terminated, truncated, {})
-        self.ended_belief = belief.take(np.flatnonzero(ended))
-        info = {key: value[terminated] for key, value in info.items()} if terminated.any() else {}
+            rewards += self._pay_progress() * played
+        info: dict[str, Any] = {}
+        ended, rows = terminated | truncated, terminated.nonzero()[0]
+        if rows.size:
+            final = self.episodes.take(rows)
+            self.ended_belief = final.belief
+            last_rewards, info = self._settle(final, rows)
+            rewards[rows] += last_rewards
+        if self._step_limit is not None and truncated.any():
+            self.ended_belief = belief.take(ended.nonzero()[0])
+        elif not rows.size:
+            return Outcome(rewards, terminated, truncated, info)
+        self._over = ended.copy() if self._over is None else self._over | ended
         return Outcome(rewards, terminated, truncated, info, ended)
 
-    def _pay_progress(self, selected: Ints | None = None) -> Floats:
+    def _settle(self, final: Episodes, rows: Ints) -> tuple[Floats, dict[str, Any]]:
+        """What terminated episodes are still due, and their info."""
+        selected = final.select()
+        info: dict[str, Any] = {"selected": selected, "designs": final.instances.labels}
+        if final.world.knows_truth:
+            info["true_means"] = self.scenario.sign * final.instances.true_means
+            info["opportunity_cost"] = final.loss(selected)
+            info["is_success"] = final.goal.is_met(final.instances.true_means, selected)
+
+        if self.reward == "correct":
+            due = info["is_success"]
+        elif self.reward == "opportunity_cost":
+            due = -info["opportunity_cost"]
+        else:
+            due = final.score(selected, by_posterior=True) - self._paid[rows]
+        if self._can_stop:
+            info["samples"] = final.instances.taken.sum(axis=1).astype(np.int64)
+            warm_up = info["samples"] - (self._at_start[rows] - final.belief.remaining)
+            due = due + self.usual_reward * warm_up
+        return due, info
+
+    def _pay_progress(self) -> Floats:
         """The shaped reward: what the chance of a right selection has gained."""
-        before, self._paid = self._paid, self.episodes.goal.chance(self.episodes.belief, selected)
+        before, self._paid = self._paid, self.episodes.goal.chance(self.episodes.belief)
         return self._paid - before
 
 

@@ -34,7 +34,7 @@ def observation_space(n_alternatives: int, most_steps: int, dtype: Any) -> Obser
 def checked_dtype(dtype: Any) -> type[np.floating[Any]]:
     try:
         name = np.dtype(dtype).name
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         name = dtype
     return np.dtype(checks.one_of("dtype", name, ("float64", "float32"))).type
 

@@ -6,17 +6,23 @@ from typing import Any
 
 import numpy as np
 
+from rs_gym.problem import Problem
 
-def blank_info(n_alternatives: int, knows_truth: bool) -> dict[str, Any]:
+
+def blank_info(problem: Problem, knows_truth: bool) -> dict[str, Any]:
     """The last step's keys, shapes and types, with nothing of the episode in them."""
-    info: dict[str, Any] = {"selected": -1, "designs": np.full(n_alternatives, -1)}
+    n_alternatives, selected = (
+        problem.n_alternatives,
+        np.full(problem.top, -1) if problem.top > 1 else -1,
+    )
+    info: dict[str, Any] = {"selected": selected, "designs": np.full(n_alternatives, -1)}
     if knows_truth:
         info |= {
             "true_means": np.zeros(n_alternatives),
             "opportunity_cost": 0.0,
             "is_success": False,
         }
-    return info
+    return info if problem.sample_cost is None else info | {"samples": 0}
 
 
 def minari_is_recording() -> bool:

@@ -21,16 +21,19 @@ class RankSelectionEnv(Adapter, gymnasium.Env[Floats, Any]):
     estimate in use. Larger is better: with `minimize`, means appear negated.
 
     **Action.** `Discrete(N)`, the alternative to sample. `reset` takes the warm-up samples. After
-    `budget - n0 * N` steps the episode terminates, and the largest posterior mean is selected.
+    `budget - n0 * N` steps the episode terminates, and the largest posterior mean is selected. With
+    `top=m` the m largest are. With `sample_cost`, action N stops and selects at once.
 
     **Reward.** `"correct"`: 1 at the end if the selection is a best alternative. `"posterior"`: the
     posterior probability of that. `"shaped"`: the same total, paid step by step.
-    `"opportunity_cost"`: minus the gap to the best mean.
+    `"opportunity_cost"`: minus the gap to the best mean. Each loses `sample_cost` on a step that
+    samples, and the cost of the warm-up on the last.
 
     **Info.** Empty until the last step, which gives `selected`, `designs` (the user's index of each
-    alternative in this episode), `true_means`, `opportunity_cost` and `is_success`. With
-    `full_info`, which is the default only under a Minari collector that records infos, `reset` and
-    the earlier steps have these keys too, with −1 for an index and zeros for the rest.
+    alternative in this episode), `true_means`, `opportunity_cost` and `is_success`; and with a
+    cost, `samples`. With `full_info`, which is the default only under a Minari collector that
+    records infos, `reset` and the earlier steps have these keys too, with −1 for an index and zeros
+    for the rest.
 
     **Arguments.** `reward`, `render_mode` (`"ansi"`, `"rgb_array"` or `"human"`), the observation's
     `dtype` (float64 or float32), `full_info`, and all of `make_scenario`'s. `scenario="family"`
@@ -56,7 +59,7 @@ class RankSelectionEnv(Adapter, gymnasium.Env[Floats, Any]):
         self._full_info = None if full_info is None else checks.flag("full_info", full_info)
         self._blanks = False
         self.observation_space = self._copies.observation_space()
-        self.action_space = gymnasium.spaces.Discrete(self.n_alternatives)
+        self.action_space = gymnasium.spaces.Discrete(self.n_actions)
         self._action = np.zeros((1, 1), np.int64)
         self._window: Any = None
 
@@ -77,8 +80,8 @@ class RankSelectionEnv(Adapter, gymnasium.Env[Floats, Any]):
             index = operator.index(action)
         except TypeError:
             index = -1
-        if not 0 <= index < self.n_alternatives:
-            last = self.n_alternatives - 1
+        if not 0 <= index < self.n_actions:
+            last = self.n_actions - 1
             raise ValueError(f"action must be an integer from 0 to {last}, got {action!r}")
         self._action[0, 0] = index
         outcome = self._copies.step(self._action)
@@ -86,7 +89,8 @@ class RankSelectionEnv(Adapter, gymnasium.Env[Floats, Any]):
         if self.render_mode == "human":
             self.render()
         if outcome is None:
-            return observation, 0.0, False, False, self._early_info() if self._blanks else {}
+            info = self._early_info() if self._blanks else {}
+            return observation, self._copies.usual_reward, False, False, info
         ended = bool(outcome.terminated[0])
         info = split_info(outcome.info)[0] if ended else self._early_info()
         return observation, float(outcome.rewards[0]), ended, False, info
@@ -94,7 +98,7 @@ class RankSelectionEnv(Adapter, gymnasium.Env[Floats, Any]):
     def _early_info(self) -> dict[str, Any]:
         if not self._blanks:
             return {}
-        return blank_info(self.n_alternatives, self.scenario.world.knows_truth)
+        return blank_info(self.problem, self.scenario.world.knows_truth)
 
     def render(self) -> Any:
         if self.render_mode != "human":
@@ -111,5 +115,5 @@ class RankSelectionEnv(Adapter, gymnasium.Env[Floats, Any]):
             self._window = None
 
     def action_masks(self) -> np.ndarray:
-        """For MaskablePPO. Every alternative may always be sampled."""
-        return np.ones(self.problem.n_alternatives, dtype=bool)
+        """For MaskablePPO. Every action may always be taken."""
+        return np.ones(self.n_actions, dtype=bool)

@@ -55,7 +55,7 @@ class RankSelectionVectorEnv(Adapter, VectorEnv[Floats, Any, Any]):
         self.autoreset_mode = AutoresetMode(mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         self.single_observation_space = self._copies.observation_space()
-        self.single_action_space = Discrete(self.n_alternatives)
+        self.single_action_space = Discrete(self.n_actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._due: Bools | None = None  # copies that the next step resets
@@ -87,7 +87,7 @@ class RankSelectionVectorEnv(Adapter, VectorEnv[Floats, Any, Any]):
 
     def step(self, actions: Any) -> tuple[Floats, Floats, Bools, Bools, dict[str, Any]]:
         copies, n_envs, due = self._copies, self.num_envs, self._due
-        actions = checks.actions("actions", actions, n_envs, self.n_alternatives)
+        actions = checks.actions("actions", actions, n_envs, self.n_actions)
         outcome = (
             None if due is not None and due.all() else copies.step(actions[None], due is not None)
         )
@@ -97,7 +97,8 @@ class RankSelectionVectorEnv(Adapter, VectorEnv[Floats, Any, Any]):
 
         if outcome is None:
             none = np.zeros(n_envs, dtype=bool)
-            return copies.observations(), np.zeros(n_envs), none.copy(), none, {}
+            rewards = np.full(n_envs, copies.usual_reward if due is None else 0.0)
+            return copies.observations(), rewards, none.copy(), none, {}
         rewards, terminated, truncated, ended_info, ended = outcome
         info = _vector_info(ended_info, terminated)
         if ended is not None and self.autoreset_mode is AutoresetMode.NEXT_STEP:
@@ -113,10 +114,10 @@ class RankSelectionVectorEnv(Adapter, VectorEnv[Floats, Any, Any]):
 
 def _vector_info(info: dict[str, Any], ended: Bools) -> dict[str, Any]:
     """Gymnasium's form: a row for every copy, and under `_key` the copies that it holds for."""
-    full = {}
+    full, rows = {}, ended.nonzero()[0]
     for key, values in info.items():
         full[key] = np.zeros((len(ended), *values.shape[1:]), values.dtype)
-        full[key][ended], full[f"_{key}"] = values, ended.copy()
+        full[key][rows], full[f"_{key}"] = values, ended.copy()
     return full
 
 

@@ -26,7 +26,7 @@ class _Designs:
     parameters: dict[str, list[str]]
     rows: Ints
 
-    def without(self, places: list[int]) -> "_Designs":
+    def without(self, places: list[int]) -> _Designs:
         def kept(cells: list[str]) -> list[str]:
             return np.delete(np.array(cells, object), places).tolist()
 

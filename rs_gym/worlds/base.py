@@ -41,13 +41,22 @@ class Instances:
     def true_means(self) -> Floats:
         return self.cells[..., 1]
 
+    @property
+    def noise_sd(self) -> Floats:
+        return self.cells[..., 2]
+
     def tie_breaks(self) -> Floats:
         return randomness.uniforms(self.keys, randomness.Purpose.TIE_BREAK.value, 1)[:, 0]
 
-    def put(self, episodes: Ints, other: "Instances") -> None:
-        self.keys[episodes] = other.keys
-        self.labels[episodes] = other.labels
-        self.cells[episodes] = other.cells
+    def take(self, episodes: Ints) -> Self:
+        return type(self)(
+            self.keys[episodes], self.labels.take(episodes, 0), self.cells.take(episodes, 0)
+        )
+
+    def put(self, episodes: Ints, other: Instances, sources: Ints) -> None:
+        self.keys[episodes] = other.keys[sources]
+        self.labels[episodes] = other.labels.take(sources, 0)
+        self.cells[episodes] = other.cells.take(sources, 0)
 
 
 class World(ABC):

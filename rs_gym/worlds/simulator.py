@@ -46,8 +46,9 @@ class Simulator(World):
         sign: float,
         means: Floats | None,
         common_seeds: bool = True,
+        binary: bool = False,
     ):
-        self.common_seeds = common_seeds
+        self.common_seeds, self.binary = common_seeds, binary
         self.simulate, self.sign, self.means = simulate, sign, means
         self.knows_truth = means is not None
         # Results of a draw that failed part-way, by (design, seed), so a retry does not pay again.
@@ -66,6 +67,11 @@ class Simulator(World):
                 run = self._run(instances, e, i, int(taken[e, i]))
                 saved = self._unused.pop(run, None)
                 finished[run] = run_simulator(self.simulate, *run) if saved is None else saved
+                if self.binary and finished[run] not in (0, 1):
+                    raise SimulatorError(
+                        f"the simulator returned {finished.pop(run)!r} for design {run[0]} with "
+                        f"seed {run[1]}; with Bernoulli outcomes it must return 0 or 1"
+                    )
                 samples[k, e] = self.sign * finished[run]
                 taken[e, i] += 1
         except BaseException:

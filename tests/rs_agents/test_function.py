@@ -8,7 +8,7 @@ import pytest
 import torch
 from stable_baselines3 import PPO
 
-from helpers import Greedy, make_vec
+from helpers import Greedy, make_vec, small
 from rs_agents import FunctionPolicy, SB3Policy
 from rs_agents.procedures.dcr import DCR
 from rs_agents.wrappers import VectorFeatureObservation
@@ -119,3 +119,11 @@ def test_padding_is_never_sampled(function):
 def test_a_wrong_result_is_named(function, message):
     with pytest.raises((ValueError, TypeError), match=message):
         evaluate(function, "tight", 5)
+
+
+def test_a_function_may_stop_by_its_action_or_its_scores():
+    def after_three(observations):
+        return np.where(observations[:, -1] > 27, 0, 5)
+
+    agents = [after_three, lambda observations: np.eye(6)[after_three(observations)]]
+    assert [r.mean_samples for r in compare(agents, small(sample_cost=0.01), 20)] == [13, 13]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from helpers import random_beliefs, three
+from helpers import VARIANTS, random_beliefs, small, three
 from rs_agents import Policy, make_agent
 from rs_agents.exact.solution import Solution
 from rs_agents.rollout import Rollout
@@ -50,3 +50,9 @@ def test_a_base_with_memory_is_forked_and_left_as_it_was():
     decision = rollout.decide(random_beliefs(4, mask=np.arange(6) < 5))
     assert base.turns.tolist() == decision.base_actions.tolist() == [1, 2, 3, 4]
     assert np.isnan(decision.q_values).tolist() == [[False] * 5 + [True]] * 4
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_it_improves_on_equal_allocation_in_every_variant(variant):
+    gain = compare(["ea", "rollout[runs=16]:ea"], small(**variant), 400).difference(1)
+    assert gain.mean > 2 * gain.stderr

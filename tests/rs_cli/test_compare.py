@@ -22,3 +22,10 @@ def test_compare_takes_procedures_for_many_alternatives(run):
 def test_fixed_means_get_a_flat_prior(run):
     run("compare --true-means 100,101,102 --agents kg --episodes 5 --out r.json")
     assert json.loads(Path("r.json").read_text())["problem"]["prior_var"] is None
+
+
+def test_the_new_questions_are_flags(run):
+    flags = "--top 2 --sample-cost 0.002 --sample-costs 0.004,0.001 --budget 100 --episodes 30"
+    printed = run(f"compare --scenario audibert-4 {flags} --agents ocbam,sr")
+    assert "Bernoulli, top 2, 0.002 a sample" in printed
+    assert printed.split("PCS at mean samples")[1].count(" at ") == 6

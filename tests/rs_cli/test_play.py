@@ -61,3 +61,11 @@ def test_advice_is_the_agents_action_and_takes_no_sample(run, monkeypatch, n, fl
 
 def test_an_adviser_that_cannot_serve_is_refused_before_the_game(run):
     assert "needs 2 or 3 alternatives" in run("play --adviser optimal", 2)
+
+
+def test_a_student_can_stop_and_select_several(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("0x3\n?\ns\n"))
+    printed = run("play --seed 4 --outcomes Bernoulli --top 2 --sample-cost 0.01 --agents kg")
+    assert re.search(r"Alternative 0 gave [01], [01], [01]\n", printed)
+    assert re.search(r"alpharank would (stop|sample)", printed)
+    assert re.search(r"you +\d \d .* 8 +(0\.920|-0\.080)", printed)

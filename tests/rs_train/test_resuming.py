@@ -5,9 +5,21 @@ import pytest
 from helpers import STORED
 from rs_gym import make_scenario
 from rs_train import evaluate
+from rs_train.alpharank.recipe import read_recipe
 from rs_train.alpharank.training import train_alpharank
 from rs_train.sb3.training import train_sb3
 from training_helpers import SHORT, SHORT_PPO, SMALL, Stop
+
+
+def test_a_version_2_checkpoint_resumes(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "stored"))
+    model = train_alpharank(read_recipe("v1-recipe-second-set.toml"), "v2-shared.safetensors")
+    assert [entry["method"] for entry in model.notes["history"]][1:] == [
+        "pathwise",
+        "pathwise",
+        "stop",
+    ]
+    assert model.network.second_set
 
 
 def test_version_1_checkpoints_resume(tmp_path):

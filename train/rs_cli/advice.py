@@ -17,10 +17,17 @@ def make_adviser(spec: str | None, problem: Any) -> Any:
 
 def advice(adviser: Any, belief: Any) -> str:
     action = adviser.checked_act(belief)[0]
-    text = f"{adviser.name} would sample {action}."
+    text = (
+        f"{adviser.name} would {'stop' if action == belief.n_alternatives else f'sample {action}'}."
+    )
     if hasattr(adviser, "q_values"):
-        chances = ", ".join(f"{i}: {q:.3f}" for i, q in enumerate(adviser.q_values(belief)[0]))
-        return f"{text} The chance of ending right, after each sample and then best play: {chances}"
+        names = [*range(belief.n_alternatives), "stop"]
+        pairs = zip(names, adviser.q_values(belief)[0], strict=False)
+        chances = ", ".join(f"{name}: {q:.3f}" for name, q in pairs)
+        what = (
+            "after each sample" if belief.sample_cost is None else "less costs, after each action"
+        )
+        return f"{text} The chance of ending right, {what} and then best play: {chances}"
     if adviser.name == "alpharank":  # the paper's network has no value output
         return f"{text} It expects to end right with probability {adviser.value(belief)[0]:.2f}."
     return text

@@ -49,6 +49,9 @@ def compare(
     budgets: Annotated[
         str | None, Option(help="Also measure PCS at these budgets (with commas), or at this many.")
     ] = None,
+    sample_costs: Annotated[
+        str | None, Option(help="With --sample-cost, also measure at these costs (with commas).")
+    ] = None,
     target_pcs: Annotated[
         float | None, Option(help="Find the budget that reaches this PCS.")
     ] = None,
@@ -70,21 +73,27 @@ def compare(
     from rs_gym import make_scenario
     from rs_gym._support import checks
     from rs_train.evaluation import reports
+    from rs_train.evaluation.compare import COST_FACTORS
     from rs_train.workers import executor_or_threads
 
     table = options.read_replications(
         replications, design_column, metric, replication_column, columns, sheet, header
     )
     world = make_scenario(**arguments, replications=table)
-    n = world.problem.n_alternatives
+    n, cost = world.problem.n_alternatives, world.problem.sample_cost
     usual, read = (_PROCEDURES, _READ_BY_PROCEDURES) if n > _MOST_FOR_POLICIES else (_POLICIES, n)
+    if world.problem.top > 1:
+        usual = "halving,sr" if n > _MOST_FOR_POLICIES else "ea,ocbam,aoam,kg,alpharank"
     specs = split_specs(usual if agents is None else agents)
     options.check_output("--out", out, reports.SUFFIXES, replications)
     options.check_output("--plot", plot, PICTURE_SUFFIXES, replications)
     reference = 0 if baseline is None else checks.one_of("--baseline", baseline, specs)
     if episodes is None:
         episodes = min(max(_DEFAULT_WORK // (read * max(world.problem.budget, 1)), 50), 5000)
-    grid: int | list[int] | None = 6 if plot else None
+    grid: int | list[int] | None = 6 if plot and cost is None else None
+    costs = None if sample_costs is None else options.numbers("sample_costs", sample_costs)
+    if plot and cost is not None and costs is None:
+        costs = [cost * factor for factor in COST_FACTORS]
     if budgets is not None:
         listed = [
             checks.whole_number("--budgets", b, 0) for b in options.numbers("budgets", budgets)
@@ -98,6 +107,7 @@ def compare(
             episodes,
             seed,
             budgets=grid,
+            sample_costs=costs,
             target_pcs=target_pcs,
             delta=delta,
             executor=executor,

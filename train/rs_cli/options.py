@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+from __future__ import annotations
+
 import os
 import sys
 from collections.abc import Collection
@@ -58,7 +60,7 @@ def read_replications(
     columns: str | None,
     sheet: str | None,
     header: bool | None,
-) -> "Table | None":
+) -> Table | None:
     """Read the table that these flags describe, and say how it was read."""
     from rs_gym import read_table
 

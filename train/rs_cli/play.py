@@ -44,8 +44,13 @@ def play(
 
     env.reset(seed=seed)
     goal = "smallest" if env.scenario.minimize else "largest"
-    print(f"Find the {goal} mean. The leader (*) is selected.")
+    if env.problem.top == 1:
+        print(f"Find the {goal} mean. The leader (*) is selected.")
+    else:
+        print(f"Find the {env.problem.top} {goal} means. The leaders (*) are selected.")
     print("Type an alternative to sample it, or 2x5 to sample 2 five times.")
+    if env.problem.sample_cost is not None:
+        print("Type s to stop and select. A right selection earns 1.")
     print("Type ? for advice, or q to give up.")
     info = _students_turn(env, advising)
     if info is None:
@@ -55,7 +60,8 @@ def play(
     for name, policy in policies.items():
         env.reset(seed=seed)
         policy.reset(1, np.random.default_rng(seed))
-        while env.belief.remaining[0]:
+        info = {}
+        while not info:
             info = env.step(policy.checked_act(env.belief)[0])[4]
         games[name] = (info, env.belief)
     print(f"\n{_summary(games, env.scenario.sign)}")
@@ -64,7 +70,8 @@ def play(
 
 def _students_turn(env: Any, adviser: Any) -> dict[str, Any] | None:
     """The last step's info, or None if the student gave up."""
-    last, info = env.problem.n_alternatives - 1, {}
+    info: dict[str, Any] = {}
+    last = env.problem.n_alternatives - 1
     print(f"\n{env.render()}")
     while env.belief.remaining[0]:
         try:
@@ -73,6 +80,8 @@ def _students_turn(env: Any, adviser: Any) -> dict[str, Any] | None:
             return None
         if line in ("q", "quit", "exit"):
             return None
+        if line in ("s", "stop", str(last + 1)) and env.problem.sample_cost is not None:
+            return env.step(last + 1)[4]
         if line in ("?", "advice", "hint"):
             print(advice(adviser, env.belief))
             continue
@@ -99,6 +108,8 @@ def _sample(env: Any, alternative: int, count: int) -> dict[str, Any]:
         # The environment shows only statistics, so the sample is read from the mean's move.
         value = before + counts[alternative] * (means[alternative] - before)
         values.append(env.scenario.sign * value)
+    if env.problem.outcomes == "bernoulli":
+        values = list(map(round, values))
     listed = ", ".join(f"{value:.5g}" for value in values[:_MOST_LISTED])
     if count > _MOST_LISTED:
         listed += f" … ({count:,} samples, with mean {sum(values) / count:.5g})"
@@ -120,10 +131,18 @@ def _summary(games: dict[str, tuple[dict[str, Any], Any]], sign: float) -> str:
     results = [
         {
             "player": name,
-            "selected": str(info["selected"]),
+            "selected": str(info["selected"]).strip("[]"),
             "result": "right" if info["is_success"] else f"off by {info['opportunity_cost']:.3f}",
             "probability of being right": f"{posterior_pcs(belief)[0]:.2f}",
         }
+        | _earnings(info, belief.sample_cost)
         for name, (info, belief) in games.items()
     ]
     return f"{text_table(truth)}\n\n{text_table(results)}"
+
+
+def _earnings(info: dict[str, Any], cost: float | None) -> dict[str, str]:
+    if cost is None:
+        return {}
+    earned = info["is_success"] - cost * info["samples"]
+    return {"samples": str(info["samples"]), "return": f"{earned:.3f}"}

@@ -32,6 +32,11 @@ _NUMBERS = {
 _OPTIONS = {
     **_SIZES,
     **_NUMBERS,
+    "outcomes": Annotated[str | None, Option(help="normal, or bernoulli for samples of 0 or 1.")],
+    "top": Annotated[int | None, Option(help="How many alternatives are selected.")],
+    "sample_cost": Annotated[
+        float | None, Option(help="What a sample costs. It adds an action that stops.")
+    ],
     "minimize": options.Minimize,
 }
 
@@ -63,6 +68,8 @@ def with_scenario(*left_out: str) -> Callable[[Command], Command]:
 
 def _scenario_arguments(given: dict[str, Any]) -> dict[str, Any]:
     arguments = {name: value for name, value in given.items() if value is not None}
+    if "outcomes" in arguments:
+        arguments["outcomes"] = arguments["outcomes"].lower()
     for name in arguments.keys() & _NUMBERS:
         if name == "noise_var" and arguments[name].lower() in ("unknown", "none"):
             arguments[name] = None

@@ -15,8 +15,10 @@ def scenarios() -> None:
             "N": f"{problem.n_alternatives:,}",
             "budget": f"{problem.budget:,}",
             "n0": str(problem.n0),
+            "means": "drawn" if SCENARIOS[name].means is None else "fixed",
+            "outcomes": problem.outcomes,
             "prior variance": _span(problem.prior_var),
-            "noise variance": _span(problem.noise_var),
+            "noise variance": "unknown" if problem.noise_var is None else _span(problem.noise_var),
         }
         for name, problem in problems.items()
     ]

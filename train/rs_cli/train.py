@@ -25,7 +25,7 @@ app = typer.Typer(
 
 
 @app.command()
-@with_scenario("true_means", "minimize")
+@with_scenario("minimize")
 def alpharank(
     arguments: dict[str, Any],
     scenario: Annotated[

@@ -16,7 +16,8 @@ from rs_gym import Problem
 from rs_gym._support import checks
 from rs_gym.atomic import PathLike
 
-_COLOURS = ("#1b6ca8", "#f0a04b", "#5aa469")
+_COLOURS = ("#1b6ca8", "#f0a04b", "#5aa469", "#bbbbbb")
+_ACTIONS = ("sample 0", "sample 1", "sample 2", "stop")
 _POINTS = 120
 _REACH = 2.0  # standard deviations of a difference
 
@@ -48,17 +49,23 @@ def plot_action_map(
         policy = as_policy(agent, problem)
         policy.reset(belief.n_episodes, np.random.default_rng(0))
         actions = policy.checked_act(belief).reshape(x.shape)
-        axes.pcolormesh(x, y, actions, cmap=ListedColormap(_COLOURS), vmin=0, vmax=2)
-        axes.plot([-reach, 0, reach, 0, 0], [0, 0, reach, 0, -reach], color="white", linewidth=1)
+        axes.pcolormesh(x, y, actions, cmap=ListedColormap(_COLOURS), vmin=0, vmax=3)
+        lines = np.array([[-1, 0, 1, 0, 0], [0, 0, 1, 0, -1]]) * (
+            reach if problem.top == 1 else -reach
+        )
+        axes.plot(*lines, color="white", linewidth=1)
         axes.set(title=literal(policy.name), xlabel="m₁ − m₀", aspect="equal")
     panels[0].set_ylabel("m₂ − m₀")
     figure.suptitle(
         f"Counts {taken.tolist()}, {belief.remaining[0]:.0f} samples left. "
-        "The leader changes at the white lines.",
+        "The selection changes at the white lines.",
         fontsize=10,
     )
-    patches = [Patch(color=colour, label=f"sample {i}") for i, colour in enumerate(_COLOURS)]
-    figure.legend(handles=patches, loc="outside lower center", ncols=3, frameon=False)
+    patches = [
+        Patch(color=colour, label=_ACTIONS[i])
+        for i, colour in enumerate(_COLOURS[: problem.n_actions])
+    ]
+    figure.legend(handles=patches, loc="outside lower center", ncols=4, frameon=False)
     if path is not None:
         save_figure(figure, path)
     return figure

@@ -1,7 +1,7 @@
 """The base of every kind of recipe, and its file."""
 
 import tomllib
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -39,10 +39,7 @@ class UserSettings(Settings):
             raise ValueError(f"the recipe is not valid. {'; '.join(faults)}") from None
 
 
-Kind = TypeVar("Kind", bound=UserSettings)
-
-
-def read_toml(path: PathLike, kind: type[Kind]) -> Kind:
+def read_toml[Kind: UserSettings](path: PathLike, kind: type[Kind]) -> Kind:
     content = checks.file_size(path, MAX_FILE_MIB).read_bytes()
     try:
         return kind(**tomllib.loads(content.decode("utf-8-sig")))

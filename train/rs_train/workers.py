@@ -7,14 +7,11 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from threading import Semaphore
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
 from rs_gym._support import checks
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 _MOST_SUBMITTED = 512
 
@@ -58,7 +55,7 @@ class _AtMost(Executor):
     def __init__(self, count: int, executor: Executor):
         self._free, self._executor = Semaphore(count), executor
 
-    def submit(
+    def submit[Result](
         self, function: Callable[..., Result], /, *args: Any, **kwargs: Any
     ) -> Future[Result]:
         self._free.acquire()
@@ -78,7 +75,7 @@ def dask_executor(address: str) -> Iterator[Executor]:
         yield checks.executor(client)
 
 
-def map_in_order(
+def map_in_order[Task, Result](
     executor: Executor, function: Callable[[Task], Result], tasks: Iterable[Task]
 ) -> Iterator[Result]:
     """Like `Executor.map`, but with a bounded number of tasks and results held at once."""

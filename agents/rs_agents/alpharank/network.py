@@ -42,11 +42,14 @@ class Network(ABC):
 
     @abstractmethod
     def inputs(self, belief: Belief) -> tuple[Floats, ...]:
-        """float32 arrays, with episodes along the last axis."""
+        """Arrays with episodes along the last axis."""
 
     @abstractmethod
     def scores(self, weights: Weights, inputs: tuple[Any, ...], activate: Activation = relu) -> Any:
         """A logit for each action, of shape (alternatives, episodes)."""
+
+    def from_version_1(self, arrays: Weights) -> dict[str, Floats]:
+        return dict(arrays)
 
     def initial_weights(self, rng: np.random.Generator) -> dict[str, Floats]:
         return {

@@ -3,9 +3,11 @@
 import numpy as np
 
 from rs_agents.alpharank.shared import SharedNetwork
+from rs_agents.alpharank.stopping import stop_inputs, stop_logit
 from rs_agents.alpharank.weights import SHIPPED, Model, load_model
 from rs_agents.argmax import largest
 from rs_agents.policy import Policy
+from rs_agents.worth import or_stop
 from rs_gym import Belief, Problem, make_scenario, posterior_pcs
 from rs_gym._support import Floats, Ints, checks
 from rs_gym.atomic import PathLike
@@ -48,7 +50,11 @@ class AlphaRank(Policy):
             left = belief.remaining / (belief.remaining + (belief.counts * belief.mask).sum(axis=1))
             exploring = self._rng.random(belief.n_episodes) < self.epsilon * left
             scores = np.where(exploring, self._rng.random(scores.shape), scores)
-        return largest(scores, belief.mask.T)
+        actions = largest(scores, belief.mask.T)
+        if not belief.sample_cost or not isinstance(self.model.network, SharedNetwork):
+            return or_stop(actions, belief)
+        stops = stop_logit(self.model.weights, stop_inputs(belief)) > 0
+        return np.where(stops, belief.n_alternatives, actions)
 
     def scores(self, belief: Belief) -> Floats:
         """The network's logits, of shape (episodes, alternatives)."""
@@ -81,7 +87,7 @@ def _paper_scenario(problem: Problem) -> str:
             cut = make_scenario(name, n_alternatives=problem.n_alternatives).problem
             fields = ("n0", "prior_mean", "prior_var", "noise_var")
             same = all(np.all(np.equal(getattr(cut, f), getattr(problem, f))) for f in fields)
-            if same and problem.steps <= trained.steps:
+            if same and problem.top == 1 and problem.steps <= trained.steps:
                 return name
     raise ValueError(
         "alpharank:paper is shipped only for the tight and low scenarios. For this problem, run "

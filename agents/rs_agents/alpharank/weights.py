@@ -19,7 +19,7 @@ from rs_gym.atomic import PathLike, write_atomically
 
 SHIPPED = Path(__file__).with_name("shipped")
 MAX_FILE_MIB = 256
-_FORMAT, _VERSION = "rs-gym alpharank weights", 1
+_FORMAT, _VERSION = "rs-gym alpharank weights", 2
 _NETWORKS: dict[str, Any] = {network.kind: network for network in (SharedNetwork, PaperNetwork)}
 
 
@@ -45,9 +45,11 @@ def load_model(path: PathLike) -> Model:
     weights, header = load_arrays(path, _FORMAT, _VERSION)
     try:
         network = _NETWORKS[header["kind"]](**header["settings"])
+        if header["version"] == 1:
+            weights = network.from_version_1(weights)
         fits = {name: array.shape for name, array in weights.items()} == network.shapes()
         model = Model(network, weights, header["notes"])
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         fits = False
     if not fits or not all(
         w.dtype == np.float32 and np.isfinite(w).all() for w in weights.values()
@@ -66,7 +68,10 @@ def save_arrays(
 
 
 def load_arrays(path: PathLike, kind: str, version: int) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The arrays and header of a file of this kind, checked against its checksum."""
+    """The arrays and header of a file of this kind, checked against its checksum.
+
+    The file may have any version up to `version`, and the header is given its own.
+    """
     if not checks.path("weights", path).is_file():
         raise FileNotFoundError(f"there is no file of {kind} at {path}")
     checks.file_size(path, MAX_FILE_MIB)
@@ -78,14 +83,14 @@ def load_arrays(path: PathLike, kind: str, version: int) -> tuple[dict[str, Any]
         raise ValueError(f"{path} is damaged, or is not a safetensors file: {error}") from None
     if metadata.get("format") != kind:
         raise ValueError(f"{path} does not hold {kind} (it holds {metadata.get('format')!r})")
-    if metadata.get("version") != str(version):
+    if metadata.get("version") not in [str(k + 1) for k in range(version)]:
         raise ValueError(
-            f"{path} has format version {metadata.get('version')}, and this release reads version "
-            f"{version}: upgrade rs-gym"
+            f"{path} has format version {metadata.get('version')}, and this release reads up to "
+            f"version {version}: upgrade rs-gym"
         )
     if metadata.get("sha256") != _digest(arrays, metadata.get("header", "")):
         raise ValueError(f"{path} is damaged: its checksum does not match")
-    return arrays, json.loads(metadata["header"])
+    return arrays, json.loads(metadata["header"]) | {"version": int(metadata["version"])}
 
 
 def _digest(arrays: Mapping[str, Any], header: str) -> str:

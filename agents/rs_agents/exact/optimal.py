@@ -25,7 +25,8 @@ def solve(problem: Problem) -> Solution:
 
 
 class Optimal(Policy):
-    """Maximises PCS, given that the largest posterior mean is selected. It solves on first use."""
+    """Maximises PCS less the cost of the samples, given that the largest posterior mean is
+    selected. It solves on first use."""
 
     name = "optimal"
 
@@ -36,7 +37,7 @@ class Optimal(Policy):
 
     @property
     def pcs(self) -> float:
-        """The best PCS that any policy can have, if the means are drawn from the prior."""
+        """The best PCS, less any cost, that a policy can have if the means come from the prior."""
         return solve(self.problem).pcs
 
     def fork(self, episodes: Ints) -> Self:
@@ -49,20 +50,22 @@ class Optimal(Policy):
         # Samples that will both be taken can come in either order, so ties are common. The one that
         # moves its mean most goes first; otherwise rounding would choose.
         q_values, var = self.q_values(belief), belief.posterior_var
-        tied = q_values >= q_values.max(axis=1, keepdims=True) - _TIE
-        return np.where(tied, var / np.sqrt(var + belief.noise_var), -1).argmax(axis=1)
+        sampling = q_values[:, : belief.n_alternatives]
+        tied = sampling >= sampling.max(axis=1, keepdims=True) - _TIE
+        actions = np.where(tied, var / np.sqrt(var + belief.noise_var), -1).argmax(axis=1)
+        return np.where(q_values[:, -1] > sampling.max(axis=1), belief.n_alternatives, actions)
 
     def q_values(self, belief: Belief) -> Floats:
-        """The final PCS to expect from each action, of shape (episodes, alternatives)."""
-        return self._look_up(belief, "q_values", np.empty(belief.mask.shape))
+        """The final PCS to expect from each action, less costs to come, by episode and action."""
+        return self._look_up(belief, "q_values", np.empty((belief.n_episodes, belief.n_actions)))
 
     def value(self, belief: Belief) -> Floats:
-        """The final PCS to expect, for each episode."""
+        """The final PCS to expect, less costs to come, for each episode."""
         return self._look_up(belief, "value", np.empty(belief.n_episodes))
 
     def _look_up(self, belief: Belief, function: str, found: Floats) -> Floats:
-        if not belief.noise_known or not belief.mask.all():
-            raise ValueError("the exact optimum needs known noise, and takes no padding")
+        if not belief.noise_known or not belief.mask.all() or belief.outcomes != "normal":
+            raise ValueError("the exact optimum needs known normal noise, and takes no padding")
         budgets = belief.remaining + belief.counts.sum(axis=1)
         if self._in_rollout:
             budgets = np.maximum(budgets, self.problem.budget)
@@ -80,7 +83,7 @@ class Optimal(Policy):
         own, n = self.problem, belief.n_alternatives
         precision, noise_var = belief.prior_precision[0], belief.noise_var[0]
         if (
-            n == own.n_alternatives
+            (n, belief.top, belief.sample_cost) == (own.n_alternatives, own.top, own.sample_cost)
             and np.all(precision == np.divide(1.0, own.prior_var))
             and np.all(noise_var == own.noise_var)
         ):
@@ -92,4 +95,6 @@ class Optimal(Policy):
             prior_mean=belief.prior_mean[0],
             prior_var=np.divide(1, precision, out=np.full(n, np.inf), where=precision > 0),
             noise_var=noise_var,
+            top=belief.top,
+            sample_cost=belief.sample_cost,
         )

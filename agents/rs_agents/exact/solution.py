@@ -27,6 +27,8 @@ class Lattice:
 
     def __init__(self, problem: Problem):
         n = problem.n_alternatives
+        if problem.outcomes != "normal":
+            raise ValueError("the exact optimum needs normal outcomes")
         if n not in _POINTS or problem.noise_var is None:
             noise = "unknown" if problem.noise_var is None else "known"
             raise ValueError(
@@ -71,13 +73,16 @@ def posterior_variances(problem: Problem, extra_counts: Floats | Ints | float) -
 class Solution:
     """The value and Q functions of the optimal policy or, with `policy`, of that one.
 
-    Values are the final PCS to expect, given that the largest posterior mean is selected. A
-    `policy` must be deterministic, have no memory, and not care about a shift of all the means.
+    Values are the final PCS to expect, given that the largest posterior mean is selected, less
+    the cost of the samples still to come. A `policy` must be deterministic, have no memory, and not
+    care about a shift of all the means.
     """
 
     def __init__(self, problem: Problem, policy: Policy | None = None):
         self.problem, self._policy, self._lattice = problem, policy, Lattice(problem)
         n, steps, size = problem.n_alternatives, problem.steps, self._lattice.size
+        # The top two of three are all but the lowest, so the lattice then holds the means negated.
+        self._sign, self._cost = 1 if problem.top == 1 else -1, problem.sample_cost or 0.0
         # A state is the samples of each alternative since the warm-up.
         states = np.argwhere(sum(np.ogrid[(slice(steps + 1),) * n]) <= steps)
         states = states[np.argsort(-states.sum(axis=1), kind="stable")]
@@ -87,13 +92,16 @@ class Solution:
         self._values = np.empty((len(states), *shape), np.float32)
 
         differences = (np.indices(shape).reshape(2, -1)[: n - 1] - size // 2) * self._lattice.step
-        means = np.vstack([np.zeros(math.prod(shape)), differences]).T
-        q_values = np.empty((n, *shape), np.float32)
+        means = self._sign * np.vstack([np.zeros(math.prod(shape)), differences]).T
+        q_values = np.empty((problem.n_actions, *shape), np.float32)
         for values, state, *moves in zip(self._values, states, *self._moves(states), strict=True):
             if state.sum() == steps:
                 values[:] = posterior_pcs(self.belief_at(means, state)).reshape(shape)
                 continue
-            expected_everywhere(self._values, moves[0], moves[1], q_values)
+            expected_everywhere(self._values, moves[0], moves[1], q_values[:n])
+            if problem.sample_cost is not None:
+                q_values[:n] -= self._cost
+                q_values[n] = posterior_pcs(self.belief_at(means, state)).reshape(shape)
             if policy is None:
                 q_values.max(axis=0, out=values)
             else:
@@ -112,16 +120,20 @@ class Solution:
         return np.ascontiguousarray(self._index[tuple(after.T)].T), np.ascontiguousarray(sds)
 
     def q_values(self, belief: Belief) -> Floats:
-        """Of shape (episodes, alternatives). The samples left are this problem's budget less the
+        """Of shape (episodes, actions). The samples left are this problem's budget less the
         belief's counts; with none left, they are those of one more sample."""
         states = np.maximum(np.rint(belief.counts).astype(np.int64) - self.problem.n0, 0)
         while (over := np.flatnonzero(states.sum(axis=1) >= max(self.problem.steps, 1))).size:
             states[over, states[over].argmax(axis=1)] -= 1
-        behind = (belief.posterior_mean - belief.leaders()[1][:, None]) / self._lattice.step
+        means = self._sign * belief.posterior_mean
+        behind = (means - means.max(axis=1, keepdims=True)) / self._lattice.step
         behind = np.maximum(behind, -(self._lattice.size // 2))
         points = np.zeros((belief.n_episodes, 2))
         points[:, : belief.n_alternatives - 1] = behind[:, 1:] - behind[:, :1]
-        return expected_at(self._values, *self._moves(states), points)
+        q_values = expected_at(self._values, *self._moves(states), points) - self._cost
+        if self.problem.sample_cost is None:
+            return q_values
+        return np.column_stack([q_values, posterior_pcs(belief)])
 
     def value(self, belief: Belief) -> Floats:
         q_values = self.q_values(belief)
@@ -142,7 +154,8 @@ class Solution:
         nodes = np.array(list(itertools.product(np.linspace(-5, 5, 200), repeat=n - 1)))
         means = np.pad(nodes * np.sqrt(np.maximum(spreads, 0)) @ axes.T, ((0, 0), (1, 0)))
         values = self.value(self.belief_at(means + problem.prior_mean, np.zeros(n, np.int64)))
-        return float(np.average(values, weights=np.exp(-0.5 * (nodes**2).sum(axis=1))))
+        value = np.average(values, weights=np.exp(-0.5 * (nodes**2).sum(axis=1)))
+        return float(value - self._cost * problem.warm_up)
 
 
 def belief_with_means(problem: Problem, means: Floats, counts: Ints) -> Belief:
@@ -155,4 +168,6 @@ def belief_with_means(problem: Problem, means: Floats, counts: Ints) -> Belief:
         prior_mean=means,
         prior_var=problem.prior_var,
         noise_var=problem.noise_var,
+        top=problem.top,
+        sample_cost=problem.sample_cost,
     )

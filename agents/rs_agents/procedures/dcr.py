@@ -127,4 +127,4 @@ def _group_problem(problem: Problem, size: int) -> Problem:
     size = min(size, problem.n_alternatives)
     cut = {name: x[:size] for name, x in problem.arrays.items() if np.ndim(x)}
     budget = problem.budget * size // problem.n_alternatives
-    return replace(problem, n_alternatives=size, budget=budget, **cut)
+    return replace(problem, n_alternatives=size, budget=budget, sample_cost=None, **cut)

@@ -42,10 +42,10 @@ class Elimination(Procedure):
             while self.ask(belief).size:
                 pass
         if not self.rounds:
-            return belief.select(tie_breaks)
-        survivors = self.rounds[-1].survivors
-        best = belief.regroup(survivors[:, None], 0).select(tie_breaks)
-        return survivors[np.arange(len(best)), best]
+            return super().select(belief, tie_breaks)
+        still_in = np.zeros(belief.mask.shape, dtype=bool)
+        np.put_along_axis(still_in, self.rounds[-1].survivors, True, axis=1)
+        return super().select(belief.only(still_in), tie_breaks)
 
     def _end_round(self, belief: Belief, survivors: Ints) -> None:
         left = int(belief.remaining[0])

@@ -1,7 +1,7 @@
 """Sequential halving (Karnin, Koren and Somekh, 2013).
 
 There are ⌈log₂ N⌉ rounds of equal budget. Each samples those still in equally, and keeps the better
-half.
+half. For the top m there are ⌈log₂ (N/m)⌉, and at least m are kept.
 """
 
 from collections.abc import Iterator
@@ -20,13 +20,14 @@ class Halving(Elimination):
     """
 
     name = "halving"
+    serves_top = True
 
     def __init__(self, problem: Problem, *, published: bool = False):
         super().__init__(problem)
         self.published = checks.flag("published", published)
 
     def _play(self, belief: Belief, survivors: Ints) -> Iterator[Ints]:
-        n_rounds = max((belief.n_alternatives - 1).bit_length(), 1)
+        n_rounds = max(((belief.n_alternatives - 1) // belief.top).bit_length(), 1)
         equal_budget = int(belief.remaining[0]) // n_rounds
         survivors = self._best_first(survivors, belief.posterior_mean)
         for rounds_left in range(n_rounds, 0, -1):
@@ -36,5 +37,5 @@ class Halving(Elimination):
             if self.published or (rounds_left > 1 and total >= size):
                 total -= total % size  # equal counts keep common random numbers matched
             values = yield from self._sample_evenly(belief, survivors, total, self.published)
-            survivors = self._best_first(survivors, values)[:, : (size + 1) // 2]
+            survivors = self._best_first(survivors, values)[:, : max((size + 1) // 2, belief.top)]
             self._end_round(belief, survivors)

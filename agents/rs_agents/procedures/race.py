@@ -32,7 +32,7 @@ class Race(Procedure):
         counts = belief.fit.counts if running is None else belief.fit.counts + running
         spent, budget = counts[0].sum(), belief.remaining[0] + belief.fit.counts[0].sum()
         size = min(max(min(_GROWTH * spent, _LARGEST_BATCH * budget), 1), budget - spent)
-        weights, delta = self.weights or shipped_weights(), getattr(self.goal, "delta", 0.0)
+        weights, delta = self.weights or shipped_weights(), self.goal.delta
         posterior = Posterior(belief.fit, delta, weights=weights)
         wanted = shares(posterior, spent / budget, weights["allocation"])
         return top_up(counts - belief.surplus(), wanted, int(size))

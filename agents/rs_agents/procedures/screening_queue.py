@@ -31,7 +31,7 @@ def next_in_queue(belief: Belief, count: int) -> Ints:
     repeats = 1 + taken // _SAMPLES_PER_REPEAT
     # A pass with several samples for each alternative goes deeper, and so to fewer of them.
     repeats *= math.ceil(min(count / belief.n_alternatives, 4))
-    count = min(count, repeats.sum(axis=1).min())
+    count = min(count, int(repeats.sum(axis=1).min()))
     return np.stack([np.repeat(h, r)[:count] for h, r in zip(head, repeats, strict=True)], axis=1)
 
 

@@ -7,7 +7,7 @@ other alternative leaves the smallest ratio as it is, so only the leader or its 
 
 import numpy as np
 
-from rs_agents.policy import Policy
+from rs_agents.rules.base import Rule
 from rs_gym import Belief
 from rs_gym._support import Bools, Floats, Ints, batch_kernel, inlined
 from rs_gym._support.vectormath import squared_gap
@@ -51,10 +51,9 @@ def _leader_or_nearest(
     return nearest
 
 
-class AOAP(Policy):
+class AOAP(Rule):
     name = "aoap"
-    plans_for_budget = False
 
-    def act(self, belief: Belief) -> Ints:
+    def allocate(self, belief: Belief) -> Ints:
         mean, var = belief.posterior_mean.T, belief.posterior_var.T
         return _leader_or_nearest(mean, var, belief.noise_var.T, belief.mask.T, belief.leaders())

@@ -1,14 +1,14 @@
 """Equal allocation: sample the least sampled alternative."""
 
 from rs_agents.argmax import largest
-from rs_agents.policy import Policy
+from rs_agents.rules.base import Rule
 from rs_gym import Belief
 from rs_gym._support import Ints
 
 
-class EA(Policy):
+class EA(Rule):
     name = "ea"
-    plans_for_budget = False
+    serves_top = True
 
-    def act(self, belief: Belief) -> Ints:
+    def allocate(self, belief: Belief) -> Ints:
         return largest(-belief.counts.T, belief.mask.T)

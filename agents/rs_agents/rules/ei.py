@@ -7,26 +7,25 @@ noise, except that the leader is measured against itself.
 import numpy as np
 
 from rs_agents.argmax import largest
-from rs_agents.policy import Policy
+from rs_agents.rules.base import Rule
 from rs_agents.rules.kg import log_gradients
 from rs_gym import Belief, Problem
 from rs_gym._support import Ints, checks
 
 
-class EI(Policy):
+class EI(Rule):
     """
     Args:
         against_others: Measure the leader against the runner-up, so that it is sampled less.
     """
 
     name = "ei"
-    plans_for_budget = False
 
     def __init__(self, problem: Problem, *, against_others: bool = False):
         super().__init__(problem)
         self.against_others = checks.flag("against_others", against_others)
 
-    def act(self, belief: Belief) -> Ints:
+    def allocate(self, belief: Belief) -> Ints:
         leader, top_mean, top_var = belief.leaders()
         left_out = leader if self.against_others else np.full_like(leader, -1)
         mean, var, mask = belief.posterior_mean.T, belief.posterior_var.T, belief.mask.T

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from rs_agents.argmax import largest
-from rs_agents.policy import Policy
+from rs_agents.rules.base import Rule
 from rs_gym import Belief
 from rs_gym._support import Bools, Floats, Ints, batch_kernel, inlined
 from rs_gym._support.vectormath import log
@@ -47,10 +47,9 @@ def log_gradients(
     return values
 
 
-class KG(Policy):
+class KG(Rule):
     name = "kg"
-    plans_for_budget = False
 
-    def act(self, belief: Belief) -> Ints:
+    def allocate(self, belief: Belief) -> Ints:
         mean, var, mask = belief.posterior_mean.T, belief.posterior_var.T, belief.mask.T
         return largest(log_gradients(mean, var, belief.noise_var.T, mask, belief.leaders()), mask)

@@ -5,21 +5,19 @@ from abc import abstractmethod
 import numpy as np
 
 from rs_agents.argmax import largest
-from rs_agents.policy import Policy
+from rs_agents.rules.base import Rule
 from rs_gym import Belief
 from rs_gym._support import Bools, Floats, Ints, batch_kernel
 
 
-class ShareRule(Policy):
+class ShareRule(Rule):
     """Samples argmax (t + 1) wᵢ − nᵢ, with t the samples so far and w the shares."""
-
-    plans_for_budget = False
 
     @abstractmethod
     def weights(self, mean: Floats, noise: Floats, belief: Belief) -> Floats:
         """In proportion to the shares. Arrays are alternatives x episodes."""
 
-    def act(self, belief: Belief) -> Ints:
+    def allocate(self, belief: Belief) -> Ints:
         weights = self.weights(belief.posterior_mean.T, belief.noise_var.T, belief)
         _to_shortfalls(weights, belief.counts.T, belief.mask.T)
         return largest(weights, belief.mask.T)

@@ -9,24 +9,19 @@ of Karp and Luby. The challenger has the same distribution either way.
 import numpy as np
 from scipy.special import log_ndtr, ndtri_exp
 
-from rs_agents.policy import Policy
+from rs_agents.rules.base import RandomisedRule
 from rs_gym import Belief, Problem
 from rs_gym._support import Floats, Ints, checks
 
 
-class TTTS(Policy):
+class TTTS(RandomisedRule):
     name = "ttts"
-    plans_for_budget = False
 
     def __init__(self, problem: Problem, *, beta: float = 0.5):
         super().__init__(problem)
         self.beta = checks.real_number("beta", beta, 0, 1)
-        self._rng = np.random.default_rng(0)
 
-    def reset(self, n_episodes: int, rng: np.random.Generator) -> None:
-        self._rng = rng
-
-    def act(self, belief: Belief) -> Ints:
+    def allocate(self, belief: Belief) -> Ints:
         # Centred, so that a spread far below the size of the means is not lost to rounding.
         mean = np.where(belief.mask, belief.posterior_mean - belief.leaders()[1][:, None], -np.inf)
         sd = np.sqrt(belief.posterior_var)

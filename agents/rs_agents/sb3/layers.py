@@ -19,6 +19,7 @@ class Sizes(NamedTuple):
     blocks: int
     others: int
     width: int
+    stops: bool = False  # whether a stop action follows the alternatives'
 
     def split(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         """Shapes (batch, blocks, alternatives) and (batch, others)."""
@@ -30,7 +31,8 @@ class Sizes(NamedTuple):
 class PerAlternative(nn.Module):
     """Two layers on each alternative's inputs; the second also sees the mean of the first.
 
-    Its output has shape (batch, alternatives, width), for any number of alternatives.
+    Its output has shape (batch, actions, width), for any number of alternatives. The stop action's
+    row is a third layer, on the mean and the maximum of the others.
     """
 
     def __init__(self, sizes: Sizes):
@@ -38,6 +40,8 @@ class PerAlternative(nn.Module):
         self.sizes, width = sizes, sizes.width
         self.embed = nn.Linear(sizes.blocks + sizes.others, width)
         self.own, self.context = nn.Linear(width, width, bias=False), nn.Linear(width, width)
+        if sizes.stops:
+            self.stop = nn.Linear(2 * width, width)
 
     def forward(self, observations: Tensor) -> Tensor:
         own, others = self.sizes.split(observations)
@@ -45,7 +49,11 @@ class PerAlternative(nn.Module):
         if self.sizes.others:  # the samples left, on the scale of the other inputs
             inputs = torch.cat([inputs, others[:, None].asinh().expand(-1, own.shape[2], -1)], 2)
         first = self.embed(inputs.contiguous()).relu_()
-        return self.own(first).add_(self.context(first.mean(1, keepdim=True))).relu_()
+        second = self.own(first).add_(self.context(first.mean(1, keepdim=True))).relu_()
+        if not self.sizes.stops:
+            return second
+        stop = self.stop(torch.cat([second.mean(1), second.amax(1)], 1)).relu_()
+        return torch.cat([second, stop[:, None]], 1)
 
 
 def score_head(width: int) -> list[nn.Module]:
@@ -62,9 +70,9 @@ def scorer(sizes: Sizes) -> nn.Sequential:
 class ActorAndCritic(nn.Module):
     """In the place of SB3's `MlpExtractor`."""
 
-    def __init__(self, sizes: Sizes, n_alternatives: int):
+    def __init__(self, sizes: Sizes, n_actions: int):
         super().__init__()
-        self.latent_dim_pi, self.latent_dim_vf = n_alternatives, sizes.width
+        self.latent_dim_pi, self.latent_dim_vf = n_actions, sizes.width
         self.actor, self.critic = scorer(sizes), PerAlternative(sizes)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
@@ -100,9 +108,9 @@ class ValueOfScores(nn.Module):
     """A critic of an observation followed by a score for each alternative. Only the highest score
     counts, which has no gradient, so it weights the action values by a softmax of the scores."""
 
-    def __init__(self, sizes: Sizes, n_alternatives: int, n_quantiles: int):
+    def __init__(self, sizes: Sizes, n_actions: int, n_quantiles: int):
         super().__init__()
-        self.values, self._n = ActionValues(sizes, n_quantiles), n_alternatives
+        self.values, self._n = ActionValues(sizes, n_quantiles), n_actions
 
     def forward(self, inputs: Tensor) -> Tensor:
         chances = (_SHARPNESS * inputs[:, None, -self._n :]).softmax(2)

@@ -39,6 +39,10 @@ def algorithm_class(name: str) -> Any:
     return getattr(module, exact)
 
 
+def has_stop_action(observation_size: int, n_actions: int) -> bool:
+    return any(encoder.size(n_actions - 1) == observation_size for encoder in (Ratios(), Raw()))
+
+
 class SB3Policy(Policy):
     """Plays a model's action. A Box action is read as a score for each alternative.
 
@@ -58,7 +62,9 @@ class SB3Policy(Policy):
         super().__init__(problem)
         self.deterministic = checks.flag("deterministic", deterministic)
         space = model.action_space
-        n = self._trained_for = space.n if isinstance(space, spaces.Discrete) else space.shape[0]
+        n = space.n if isinstance(space, spaces.Discrete) else space.shape[0]
+        self._stops = has_stop_action(int(np.prod(model.observation_space.shape)), n)
+        n = self._trained_for = n - self._stops
         self.model = model
         encoders = {(encoder.size(n),): encoder for encoder in (Ratios(), Raw())}
         if model.observation_space.shape not in encoders:
@@ -77,6 +83,10 @@ class SB3Policy(Policy):
                 f"the model was trained for {n} alternatives, and this problem has "
                 f"{problem.n_alternatives}. Only a shared policy, with no memory and no "
                 "VecNormalize, serves another number"
+            )
+        if self._stops and problem.sample_cost is None:
+            raise ValueError(
+                "the model was trained with a stop action: give this problem a sample_cost"
             )
         self._memory: tuple[np.ndarray, ...] | None = None
         self._rng = np.random.default_rng()
@@ -154,7 +164,9 @@ class SB3Policy(Policy):
             actions = self._forward(inputs, n, not samples)
         if explores:
             exploring = self._rng.random(len(actions)) < self.model.exploration_rate
-            return np.where(exploring, self._rng.integers(n, size=len(actions)), actions)
+            return np.where(
+                exploring, self._rng.integers(n + self._stops, size=len(actions)), actions
+            )
         return actions.argmax(axis=1) if actions.ndim == 2 else actions
 
     def _forward(self, inputs: Floats, n: int, deterministic: bool) -> Any:

@@ -21,6 +21,7 @@ from rs_agents.sb3.layers import (
     score_head,
     scorer,
 )
+from rs_agents.sb3.policy import has_stop_action
 
 
 class Sharing:
@@ -34,7 +35,7 @@ class Sharing:
         super().__init__(*arguments, **options)
 
     @property
-    def n_alternatives(self: Any) -> int:
+    def n_actions(self: Any) -> int:
         if hasattr(self.action_space, "n") == self.takes_scores:
             fix = "add" if self.takes_scores else "leave out"
             raise ValueError(f"{type(self).__name__} has another action: {fix} the score wrapper")
@@ -42,8 +43,10 @@ class Sharing:
 
     @property
     def sizes(self: Any) -> Sizes:
-        blocks, others = divmod(self.observation_space.shape[0], self.n_alternatives)
-        return Sizes(blocks, others, self.width)
+        size = self.observation_space.shape[0]
+        stops = has_stop_action(size, self.n_actions)
+        blocks, others = divmod(size, self.n_actions - stops)
+        return Sizes(blocks, others, self.width, stops)
 
     def act_on_any_size(self: Any, observations: Tensor, deterministic: bool) -> Tensor:
         """`predict` would refuse observations of another number of alternatives."""
@@ -61,7 +64,7 @@ class SharingActorCritic(Sharing):
         super().__init__(*arguments, **{**options, "ortho_init": False})
 
     def _build_mlp_extractor(self: Any) -> None:
-        self.mlp_extractor = ActorAndCritic(self.sizes, self.n_alternatives)
+        self.mlp_extractor = ActorAndCritic(self.sizes, self.n_actions)
 
     def _build(self: Any, lr_schedule: Schedule) -> None:
         super()._build(lr_schedule)  # type: ignore[misc]
@@ -92,7 +95,7 @@ class SharingScores(Sharing):
         critic = super().make_critic(features_extractor)  # type: ignore[misc]
         for k in range(critic.n_critics):
             outputs = getattr(critic, "n_quantiles", 1)
-            critic.q_networks[k] = ValueOfScores(self.sizes, self.n_alternatives, outputs)
+            critic.q_networks[k] = ValueOfScores(self.sizes, self.n_actions, outputs)
             critic.add_module(f"qf{k}", critic.q_networks[k])
         return critic.to(self.device)
 

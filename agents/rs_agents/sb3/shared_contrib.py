@@ -41,7 +41,7 @@ class SharedRecurrentPolicy(SharingActorCritic, RecurrentActorCriticPolicy):
 
     def _build_mlp_extractor(self) -> None:
         sizes = self.sizes._replace(others=self.sizes.others + self.lstm_output_dim)
-        self.mlp_extractor = ActorAndCritic(sizes, self.n_alternatives)
+        self.mlp_extractor = ActorAndCritic(sizes, self.n_actions)
 
     def _process_sequence(self, features: Tensor, *arguments: Any) -> tuple[Tensor, Any]:
         memory, states = super()._process_sequence(

@@ -31,8 +31,7 @@ class VecScoreAction(VecEnvWrapper):
     """Act with a Box of scores, as SAC and TD3 need. The highest scored alternative is sampled."""
 
     def __init__(self, venv: VecEnv):
-        n_alternatives = wrappers.core_of(venv).n_alternatives
-        super().__init__(venv, action_space=wrappers.score_space(n_alternatives))
+        super().__init__(venv, action_space=wrappers.score_space(wrappers.core_of(venv).n_actions))
 
     def reset(self) -> VecEnvObs:
         return self.venv.reset()

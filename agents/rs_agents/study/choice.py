@@ -1,5 +1,7 @@
 """The result of a selection."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -128,7 +130,7 @@ class Choice:
         ]
         write_atomically(path, csv_bytes(rows))
 
-    def plot(self, path: PathLike | None = None, most: int = 20) -> "Figure":
+    def plot(self, path: PathLike | None = None, most: int = 20) -> Figure:
         """Draw the leading designs' gaps and counts; with `path`, save the picture."""
         from rs_agents.pictures import Picture
 

@@ -20,7 +20,7 @@ from rs_gym.atomic import PathLike, locked, replace_with
 MAX_FILE_MIB = 8192  # more than the lines of the largest budget
 _LONGEST_LINE = 2**24
 
-_held: WeakValueDictionary[tuple[Any, int], "Journal"] = WeakValueDictionary()  # by path and thread
+_held: WeakValueDictionary[tuple[Any, int], Journal] = WeakValueDictionary()  # by path and thread
 
 
 def run_lines(*columns: Iterable[Any]) -> bytes:
@@ -185,5 +185,5 @@ class Journal:
 def _parse(line: bytes) -> Any:
     try:
         return json.loads(line.decode("utf-8-sig"))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None

@@ -115,7 +115,7 @@ class Planner:
         if not self._warm:
             if self._issued.min() < n0:
                 return np.concatenate([np.flatnonzero(self._issued <= k) for k in range(n0)])
-            self._warm = self.belief.counts.min() >= n0
+            self._warm = bool(self.belief.counts.min() >= n0)
             if not self._warm:  # keep workers busy while the last warm-up runs finish
                 return self._issued.argmin(axis=0, keepdims=True)[: 0 if procedure.waits else 1]
         if self.running and procedure.waits:  # it would say the same, after an O(N) update

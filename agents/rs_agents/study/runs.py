@@ -16,10 +16,10 @@ class Runs(NamedTuple):
     replications: Sequence[int]
     seeds: Sequence[int]
 
-    def part(self, which: slice) -> "Runs":
+    def part(self, which: slice) -> Runs:
         return Runs(self.indices[which], self.replications[which], self.seeds[which])
 
-    def where(self, marks: Iterable[bool]) -> "Runs":
+    def where(self, marks: Iterable[bool]) -> Runs:
         places = [place for place, marked in enumerate(marks) if marked]
         return Runs(*([column[place] for place in places] for column in self))
 

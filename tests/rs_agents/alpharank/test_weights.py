@@ -17,7 +17,7 @@ PROBLEM = make_scenario("tight").problem
 def test_shipped_weights_are_small_and_come_from_their_recipe(name):
     path = SHIPPED / f"{name}.safetensors"
     assert path.stat().st_size < 1_000_000
-    recipe = read_recipe(ROOT / "train" / "recipes" / f"{name}.toml")
+    recipe = read_recipe(ROOT / "train" / "recipes" / f"{name.replace('default', 'general')}.toml")
     assert make_recipe(load_model(path).notes["recipe"]) == recipe
 
 
@@ -26,6 +26,17 @@ def test_version_1_weights_act_as_they_did(kind):
     agent = make_agent(f"alpharank:{STORED / f'v1-{kind}.safetensors'}", PROBLEM)
     expected = np.loadtxt(STORED / f"v1-{kind}-scores.txt")
     assert agent.scores(random_beliefs(4, n=3)) == pytest.approx(expected, abs=1e-3)
+
+
+def test_version_2_weights_act_as_they_did_and_each_episode_has_its_own_set():
+    first, both = (make_agent(f"alpharank:{STORED}/v{k}-shared.safetensors", PROBLEM) for k in "12")
+    expected = np.loadtxt(STORED / "v2-shared-scores.txt")
+    assert both.scores(random_beliefs(4, n=3, top=2)) == pytest.approx(expected, abs=1e-3)
+    mixed = random_beliefs(2, n=3, prior_var=[[1], [np.inf]])
+    changes = np.abs(both.scores(mixed) - first.scores(mixed)).max(axis=1)
+    assert changes[0] < 1e-5 < changes[1]
+    alone = [both.value(mixed.take(np.array([e])))[0] for e in range(2)]
+    assert both.value(mixed) == pytest.approx(alone, abs=1e-5)
 
 
 @given(content=damaged((STORED / "v1-shared.safetensors").read_bytes()))

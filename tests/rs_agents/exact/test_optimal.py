@@ -46,3 +46,14 @@ def test_two_alike_alternatives_have_a_closed_form():
 def test_optimal_refuses_what_does_not_fit(arguments, message):
     with pytest.raises(ValueError, match=message):
         make_agent("optimal", make_scenario(**arguments).problem)
+
+
+@pytest.mark.parametrize(
+    "terms", [{"sample_cost": 0.01}, {"top": 2}, {"top": 2, "sample_cost": 0.01}]
+)
+def test_with_a_cost_or_a_top_it_earns_its_value_and_no_rule_earns_more(terms):
+    scenario = make_scenario(n_alternatives=3, n0=1, budget=11, noise_var=[1, 2, 4], **terms)
+    results = compare(["optimal", "kg", "alpharank"], scenario, 20_000)
+    value, returns = make_agent("optimal", scenario.problem).pcs, results[0].returns
+    assert returns.mean() == pytest.approx(value, abs=3.5 * returns.std() / 20_000**0.5)
+    assert all(d.mean < 3 * d.stderr for d in map(results.difference, (1, 2)))

@@ -35,4 +35,4 @@ def test_a_rounded_summary_is_left_out_wherever_it_stands(seed, label, layout):
 def test_sums_need_no_english_label(read, label):
     rows = ["a,b", "1.5,2.5", "1.7,2.2", "1.1,2.1", "4.3,6.8"]
     starts = ["run,", "1,", "2,", "3,", label] if label else [""] * 5
-    assert len(read("\n".join(map(str.__add__, starts, rows))).values) == 3
+    assert len(read("\n".join(map(str.__add__, starts, rows, strict=False))).values) == 3

@@ -18,7 +18,7 @@ from training_helpers import SHORT, Stop, stop_after
     ],
 )
 def test_each_method_learns_from_scratch(tmp_path, network, stage):
-    settings = {"network": network, "scenarios": ["tight"], "held_out_episodes": 1000}
+    settings = {"network": network, "scenarios": ["tight"], "held_out_episodes": 1000, "seed": 1}
     history = train_alpharank(make_recipe({**settings, "stages": [stage]}), tmp_path / "w").notes[
         "history"
     ]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback
 
+from rs_agents import SB3Policy
 from rs_agents.sb3.policy import ALGORITHMS, algorithm_class
 from rs_cli.train import SB3_ALGORITHMS
 from rs_gym import make_scenario
@@ -102,3 +103,25 @@ def test_a_callback_that_stops_the_training_finishes_the_run(tmp_path, algorithm
     assert [entry["steps"] for entry in model.rs_training["history"]] == [model.num_timesteps]
     assert 0 < model.num_timesteps <= 3 * 1024
     assert not (tmp_path / "m.zip.checkpoint").exists()
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_algorithm_takes_a_stop_action(algorithm):
+    arguments = {"n_alternatives": 4, "n0": 1, "budget": 9, "top": 2, "sample_cost": 0.01}
+    recipe = SB3Recipe(algorithm=algorithm, scenario=arguments | {"outcomes": "bernoulli"})
+    model = recipe.make_model(recipe.make_env(), "cpu")
+    scenario = make_scenario(**recipe.scenario)
+    policy = SB3Policy(model, scenario.problem, deterministic=False)
+    assert 4 <= evaluate(policy, scenario, 50).mean_samples <= 9
+    assert model.action_space.shape == (5,) or model.action_space.n == 5
+    with pytest.raises(ValueError, match="trained with a stop action"):
+        SB3Policy(model, scenario.with_cost(None).problem)
+
+
+def test_ppo_learns_to_stop_at_once_where_samples_are_dear(tmp_path):
+    arguments = {"n_alternatives": 3, "n0": 1, "budget": 12, "sample_cost": 0.2}
+    model = train_sb3(
+        SB3Recipe(algorithm="ppo", scenario=arguments, steps=60_000), tmp_path / "m.zip"
+    )
+    scenario = make_scenario(**arguments)
+    assert evaluate(SB3Policy(model, scenario.problem), scenario, 200).mean_samples < 3.2

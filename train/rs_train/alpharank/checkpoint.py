@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from rs_agents.alpharank.network import Network
+from rs_agents.alpharank.shared import with_context_rows
 from rs_agents.alpharank.weights import Model, load_arrays, save_arrays
-from rs_train.resuming import check_same_recipe
+from rs_train.alpharank.recipe import Recipe
+from rs_train.resuming import as_stored, check_same_recipe
 
-_FORMAT, _VERSION = "rs-gym alpharank checkpoint", 1
+_FORMAT, _VERSION = "rs-gym alpharank checkpoint", 2
 
 
 @dataclass
@@ -41,10 +43,20 @@ class Checkpoint:
     @classmethod
     def load(cls, path: Path, recipe: dict[str, Any], network: Network) -> Self:
         arrays, header = load_arrays(path, _FORMAT, _VERSION)
+        # Settings that were added since it was written take their defaults.
+        header["recipe"] = as_stored(Recipe(**header["recipe"]).model_dump())
         check_same_recipe(path, header["recipe"], recipe)
 
         def group(name: str) -> dict[str, Any]:
             return {k.split("/")[1]: a for k, a in arrays.items() if k.startswith(f"{name}/")}
 
-        latest, best = Model(network, group("latest")), Model(network, group("best"))
-        return cls(latest=latest, best=best, optimizer_state=group("optimizer"), **header)
+        latest, best, optimizer = map(group, ("latest", "best", "optimizer"))
+        if header.pop("version") == 1:
+            latest, best = network.from_version_1(latest), network.from_version_1(best)
+            optimizer = {k: with_context_rows(k.split(".")[0], a) for k, a in optimizer.items()}
+        return cls(
+            latest=Model(network, latest),
+            best=Model(network, best),
+            optimizer_state=optimizer,
+            **header,
+        )

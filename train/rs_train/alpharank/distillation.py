@@ -61,6 +61,7 @@ def _record(stage: RolloutStage, batch: Batch) -> list[Floats]:
         states.append((*batch.model.network.inputs(belief), _targets(decision.q_values).T))
         exploring = rng.random(n_episodes) < stage.exploration * left / problem.steps
         random_actions = rng.integers(problem.n_alternatives, size=n_episodes)
+        exploring |= decision.actions == problem.n_alternatives  # the stop has a stage of its own
         actions = np.where(exploring, random_actions, decision.actions)
         episodes.sample(np.tile(actions, (min(repeats, left), 1)))
     return [np.concatenate(arrays, axis=-1) for arrays in zip(*states, strict=True)]

@@ -36,12 +36,14 @@ class RolloutStage(_Stage):
 
 
 class PathwiseStage(_Stage):
-    """Follow the gradient of PCS. The learning rate falls to 0 over the stage's rounds."""
+    """Follow the gradient of PCS. Over the stage, the learning rate falls to `falls_to` of it."""
 
     method: Literal["pathwise"]
     steps: int = Field(200, ge=1, le=1_000_000)
     problems_per_step: int = Field(6, ge=1, le=1000)
     decisions: int = Field(32, ge=2, le=500)
+    falls_to: float = Field(0.0, ge=0, le=1)
+    tracking: float = Field(0.0, ge=0, le=10)
     learning_rate: float = Field(1e-2, gt=0, le=1)
 
 
@@ -54,7 +56,18 @@ class ValueStage(_Stage):
     learning_rate: float = Field(3e-3, gt=0, le=1)
 
 
-Stage = Annotated[RolloutStage | PathwiseStage | ValueStage, Field(discriminator="method")]
+class StopStage(_Stage):
+    """Fit the learned stop, on the problems that have a cost. Nothing else changes."""
+
+    method: Literal["stop"]
+    states: int = Field(1_000_000, ge=1, le=20_000_000)
+    epochs: int = Field(6, ge=1, le=10_000)
+    learning_rate: float = Field(3e-3, gt=0, le=1)
+
+
+Stage = Annotated[
+    RolloutStage | PathwiseStage | StopStage | ValueStage, Field(discriminator="method")
+]
 
 
 class Recipe(UserSettings):
@@ -65,6 +78,7 @@ class Recipe(UserSettings):
     width: int = Field(32, ge=2, le=1024)
     seed: int = Field(0, ge=0, lt=2**63)
     start_from: str | None = None
+    second_set: bool = False
     scenarios: tuple[dict[str, Any], ...] = ()
     family: Family | None = None
     family_share: float = Field(0.5, ge=0, le=1)
@@ -92,7 +106,8 @@ def scenario_recipe(
 ) -> Recipe:
     """A few minutes of training for the one scenario that `make_scenario(**arguments)` gives."""
     # A step's cost grows with N, and so does what it teaches, so a larger problem takes fewer.
-    size = max(make_scenario(**arguments).problem.n_alternatives / _USUAL_SIZE, 1)
+    problem = make_scenario(**arguments).problem
+    size = max(problem.n_alternatives / _USUAL_SIZE, 1)
 
     def states(usual: int) -> dict[str, int]:
         return {"states": math.ceil(usual / size)}
@@ -113,5 +128,7 @@ def scenario_recipe(
         ]
     else:
         stages = [{**pathwise, "learning_rate": 2e-3}, value]
+    if problem.sample_cost and network != "paper":
+        stages.insert(-1, {"method": "stop", **states(1_000_000)})
     settings = {"network": network, "start_from": start_from, "scenarios": [arguments]}
     return make_recipe({**settings, "stages": stages})

@@ -1,28 +1,65 @@
 """Gradients of PCS through the belief update.
 
 An episode is relaxed into stages. In each, the network's softmax shares out the stage's samples, in
-fractions. A posterior mean then moves by √(v − v⁺) z, so the final posterior PCS is a smooth
-function of the shares. The gradient leaves out how an early share changes the network's later
-inputs. For an optimal policy that part has mean zero (the envelope theorem), and without it all
-stages are one batch for autograd.
+fractions. Under a normal prior a posterior mean then moves by √(v − v⁺) z, so the final posterior
+is a smooth function of the shares. The gradient holds each z fixed, and leaves out how an early
+share changes the network's later inputs and its stop. For an optimal policy that part has mean zero
+(the envelope theorem), and without it all stages are one batch for autograd.
+
+Where the means do come from a normal prior, the objective is the final posterior PCS. In any other
+world the normal prior is only a reference. The objective is then the reward R against the true
+means, weighted by their density under the final posterior, which turns the reference into that
+world: its gradient is ∇R + (R − its mean) ∇ ln density.
 """
 
-import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
 from rs_agents.alpharank.weights import Model
-from rs_gym import Belief, Scenario
+from rs_agents.worth import NotWorthIt
+from rs_gym import Belief, Problem, Scenario
 from rs_gym._support import Floats
 from rs_gym.worlds.normal import DrawnMeans
+from rs_train.alpharank.recipe import PathwiseStage
+from rs_train.alpharank.smoothing import smoothed_pcs, smoothed_reward
 
-_CONTENDERS = 3  # alternatives that the smoothed selection can fall on
-_SMOOTHING = 0.03  # its temperature, as a fraction of how far posterior means move
-_NODES = torch.linspace(-3.75, 3.75, 31, dtype=torch.float64)
-_NODE_WEIGHTS = torch.softmax(-(_NODES**2) / 2, 0)
 _LEAST_SHARE = 1e-5  # keeps the derivative of a square root finite
+_REFERENCE_WIDTH = 2.0  # a narrower one would tell more of the truth, and a wider one adds noise
+_MOST_OUTLAY = 0.6  # with a cost, few episodes spend more
+
+
+class _Prior(NamedTuple):
+    """Normal, with the noise. Arrays broadcast to alternatives x episodes."""
+
+    mean: Any
+    var: Any
+    noise: Any
+
+    def variance(self, counts: Any) -> Any:
+        return 1 / (1 / self.var + counts / self.noise)
+
+    def move(self, counts: Any, added: Any) -> Any:
+        """The standard deviation of a posterior mean's move."""
+        return (self.variance(counts) * self.variance(counts + added) * added / self.noise) ** 0.5
+
+    def posterior_mean(self, counts: Any, sums: Any) -> Any:
+        return self.mean + self.variance(counts) * (sums - counts * self.mean) / self.noise
+
+    def sums(self, counts: Any, posterior_mean: Any) -> Any:
+        return counts * posterior_mean + (posterior_mean - self.mean) * self.noise / self.var
+
+
+class _Path(NamedTuple):
+    """For each stage: the network's inputs, what joins its scores, the samples, and z."""
+
+    seen: list[tuple[Floats, ...]]
+    offsets: Floats
+    sizes: Floats
+    draws: Floats
+    first_mean: Floats
+    last_belief: Belief
 
 
 def relaxed_pcs(
@@ -30,105 +67,115 @@ def relaxed_pcs(
     parameters: dict[str, torch.Tensor],
     scenario: Scenario,
     n_episodes: int,
-    n_stages: int,
+    stage: PathwiseStage,
     rng: np.random.Generator,
 ) -> torch.Tensor:
-    """The mean PCS of relaxed episodes, differentiable in `parameters`, the model's weights.
-
-    The true means are never drawn: samples come from the true prior's predictive distribution, and
-    the score is the probability, under it, that the agent's selection is best.
-    """
-    problem, world, network = scenario.problem, scenario.world, model.network
-    assert isinstance(world, DrawnMeans)
-    shape = (problem.n_alternatives, n_episodes)
-    sizes = _stage_sizes(problem.steps, n_stages)
-    draws = rng.standard_normal((len(sizes) + 1, *shape))
-    prior_mean, prior_var, noise = (x[:, None] for x in (world.mean, world.var, world.noise_var))
-
-    # Play on numpy, keeping what the network saw.
-    counts = np.full(shape, float(problem.n0))
-    var = 1 / (1 / prior_var + counts / noise)
-    mean = first_mean = prior_mean + np.sqrt(np.maximum(prior_var - var, 0)) * draws[0]
-    squares = noise * rng.chisquare(max(problem.n0 - 1, 1), shape)
-    seen, remaining = [], float(problem.steps)
-    for size, draw in zip(sizes, draws[1:], strict=True):
-        belief = Belief.from_statistics(
-            counts=counts.T,
-            remaining=remaining,
-            sample_mean=_sample_mean(prior_mean, prior_var, noise, counts, mean).T,
-            sample_var=(squares / np.maximum(counts - 1, 1)).T,
-            prior_mean=problem.prior_mean,
-            prior_var=problem.prior_var,
-            noise_var=problem.noise_var,
-        )
-        seen.append(network.inputs(belief))
-        scores = network.scores(model.weights, seen[-1])
-        shares = np.exp(scores - scores.max(axis=0))
-        taken = size * (shares / shares.sum(axis=0) + _LEAST_SHARE)
-        move, var = _step(var, taken / noise)
-        mean, counts, remaining = mean + move * draw, counts + taken, remaining - size
-        if problem.noise_var is None:
-            squares = squares + noise * rng.chisquare(taken)
+    """The mean PCS of relaxed episodes, differentiable in `parameters`, the model's weights."""
+    problem, world = scenario.problem, scenario.world
+    instances = scenario.instances(
+        rng.integers(2**63, size=n_episodes).astype(np.uint64), np.zeros(n_episodes, int)
+    )
+    truth, noise = (
+        instances.true_means.T,
+        np.maximum(instances.noise_sd.T**2, 1e-3 * (problem.outcomes == "bernoulli")),
+    )
+    if isinstance(world, DrawnMeans):
+        prior = _Prior(world.mean[:, None], world.var[:, None], noise)
+    else:
+        blur = noise.mean() * problem.n_alternatives / problem.budget
+        prior = _Prior(truth.mean(), _REFERENCE_WIDTH * truth.var() + blur, noise)
+    path = _play(model, problem, prior, truth, stage, rng)
 
     # Replay with the same inputs and draws, on the graph.
     device = next(iter(parameters.values())).device
 
-    def tensor(array: Floats) -> torch.Tensor:
+    def tensor(array: Any) -> torch.Tensor:
         return torch.tensor(array, device=device)
 
     inputs = tuple(
-        torch.from_numpy(np.concatenate(x, axis=-1)).to(device) for x in zip(*seen, strict=True)
+        torch.from_numpy(np.concatenate(x, axis=-1)).to(device)
+        for x in zip(*path.seen, strict=True)
     )
-    logits = network.scores(parameters, inputs, torch.relu_)
-    stage_shares = logits.softmax(0).reshape(shape[0], len(sizes), -1).swapaxes(0, 1).double()
-    added = tensor(sizes)[:, None, None] * (stage_shares + _LEAST_SHARE)
-    before = problem.n0 + added.cumsum(0) - added
-    true_prior = tensor(prior_mean), tensor(prior_var), tensor(noise)
-    moves, variances = _step(
-        1 / (1 / true_prior[1] + before / true_prior[2]), added / true_prior[2]
+    logits = model.network.scores(parameters, inputs, torch.relu_) + tensor(path.offsets)
+    shares = logits.softmax(0).reshape(len(truth), len(path.sizes), -1).swapaxes(0, 1).double()
+    added = tensor(path.sizes)[:, None] * (shares + _LEAST_SHARE)
+    after, prior = problem.n0 + added.cumsum(0), _Prior(*map(tensor, prior))
+    mean = tensor(path.first_mean) + (prior.move(after - added, added) * tensor(path.draws)).sum(0)
+    counts, var = after[-1], prior.variance(after[-1])
+
+    belief = path.last_belief
+    pull = tensor((belief.noise_var / belief.posterior_var - belief.counts).T)  # its prior's worth
+    own_prior = tensor(belief.prior_mean.T)
+    believed = (prior.sums(counts, mean) + pull * own_prior) / (counts + pull)
+    if isinstance(world, DrawnMeans):
+        return smoothed_pcs(believed, problem.top, prior.mean, mean, var).mean()
+    reward = smoothed_reward(believed, problem.top, tensor(truth), var)
+    gained = reward.detach() - (problem.sample_cost or 0.0) * tensor(path.sizes.sum(axis=0))
+    density = -((tensor(truth) - mean) ** 2 / var + var.log()).sum(0) / 2
+    surrogate = (reward + (gained - gained.mean()) * density).mean()
+    return reward.mean().detach() + surrogate - surrogate.detach()
+
+
+def _play(
+    model: Model,
+    problem: Problem,
+    prior: _Prior,
+    truth: Floats,
+    stage: PathwiseStage,
+    rng: np.random.Generator,
+) -> _Path:
+    """On numpy. Samples are normal, also where they stand for those of 0 or 1."""
+
+    def sums_of(counts: Floats) -> Floats:
+        return counts * truth + np.sqrt(counts * prior.noise) * rng.standard_normal(truth.shape)
+
+    counts = np.full(truth.shape, float(problem.n0))
+    sums, squares = (
+        sums_of(counts),
+        prior.noise * rng.chisquare(max(problem.n0 - 1, 1), truth.shape),
     )
-    final_mean = tensor(first_mean) + (moves * tensor(draws[1:])).sum(0)
+    mean = first_mean = prior.posterior_mean(counts, sums)
+    seen: list[tuple[Floats, ...]] = []
+    offsets, sizes, draws = [], [], []
+    remaining, going = np.full(truth.shape[1], float(problem.steps)), np.ones(truth.shape[1], bool)
+    for size in _stage_sizes(problem, stage.decisions):
+        belief = Belief.from_statistics(
+            counts=counts.T,
+            remaining=remaining,
+            sample_mean=(sums / np.maximum(counts, 1e-12)).T,
+            sample_var=(squares / np.maximum(counts - 1, 1)).T,
+            outcomes=problem.outcomes,
+            top=problem.top,
+            sample_cost=problem.sample_cost,
+            **problem.arrays,
+        )
+        if problem.sample_cost is not None and seen:
+            going &= ~NotWorthIt(problem.sample_cost).reached(belief)
+            if not going.any():
+                break
+        seen.append(model.network.inputs(belief))
+        # Play takes the argmax, which would starve an alternative whose share is small but steady.
+        # With this offset a score says how fast a count should grow, and a low count gets its turn.
+        offsets.append((stage.tracking * np.log1p(counts)).astype(np.float32))
+        sizes.append(np.where(going, size, _LEAST_SHARE))
+        scores = model.network.scores(model.weights, seen[-1]) + offsets[-1]
+        shares = np.exp(scores - scores.max(axis=0))
+        taken = sizes[-1] * (shares / shares.sum(axis=0) + _LEAST_SHARE)
+        move, before = prior.move(counts, taken), mean
+        counts, sums, remaining = counts + taken, sums + sums_of(taken), remaining - sizes[-1]
+        mean = prior.posterior_mean(counts, sums)
+        draws.append((mean - before) / move)
+        if not belief.noise_known:
+            squares = squares + prior.noise * rng.chisquare(taken)
+    return _Path(seen, np.hstack(offsets), np.array(sizes), np.array(draws), first_mean, belief)
 
-    final_counts = before[-1] + added[-1]
-    pull = tensor(belief.prior_precision.T * belief.noise_var.T)
-    sample_mean = _sample_mean(*true_prior, final_counts, final_mean)
-    believed = (final_counts * sample_mean + pull * true_prior[0]) / (final_counts + pull)
-    return _smoothed_pcs(believed, true_prior[0], final_mean, variances[-1]).mean()
 
-
-def _stage_sizes(steps: int, n_stages: int) -> Floats:
-    """Stages shrink toward the end, where the right action changes fastest."""
-    if steps <= n_stages:
-        return np.ones(steps)
-    ramp = np.minimum(np.arange(n_stages, 0, -1) - 1, n_stages / 3)
-    return 1 + (steps - n_stages) * ramp / ramp.sum()
-
-
-def _step(var: Any, gained_precision: Any) -> tuple[Any, Any]:
-    """The standard deviation of a posterior mean's move, and the variance after it."""
-    after = var / (1 + var * gained_precision)
-    return (var * after * gained_precision) ** 0.5, after
-
-
-def _sample_mean(prior_mean: Any, prior_var: Any, noise: Any, counts: Any, mean: Any) -> Any:
-    """The sample mean that gives this posterior mean."""
-    return mean + (mean - prior_mean) * noise / (prior_var * (counts + 1e-12))
-
-
-def _smoothed_pcs(
-    believed: torch.Tensor, prior_mean: torch.Tensor, mean: torch.Tensor, var: torch.Tensor
-) -> torch.Tensor:
-    """Σ softmax(believed)ᵢ P(i is best). A hard selection would hide, from the gradient, the jump
-    in PCS where the leader changes."""
-    top, contenders = believed.topk(min(_CONTENDERS, len(believed)), dim=0)
-    spread = (believed.detach() - prior_mean).std()
-    sd = var.sqrt()
-    own_mean, own_sd = mean.gather(0, contenders), sd.gather(0, contenders)
-    temperature = _SMOOTHING * torch.minimum(spread, 2 * own_sd[:2].detach().mean(0))
-    nodes, node_weights = _NODES.to(mean.device), _NODE_WEIGHTS.to(mean.device)
-    points = own_mean[..., None] + own_sd[..., None] * nodes
-    standard = ((points[:, None] - mean[..., None]) / (math.sqrt(2) * sd[..., None])).float()
-    below = (0.5 * torch.erfc(-standard.clamp(-5, 5))).log().sum(1)
-    # The product over all alternatives includes the contender's own Φ(node): divide it out.
-    best = (below.exp() * (node_weights / torch.special.ndtr(nodes))).sum(-1)
-    return ((top / temperature).softmax(0) * best).sum(0)
+def _stage_sizes(problem: Problem, n_stages: int) -> Floats:
+    """Stages shrink toward both ends, where the right action changes fastest. With a cost the end
+    is not known, and they only grow."""
+    steps, rising = problem.steps, np.arange(n_stages, dtype=float)
+    if problem.sample_cost:
+        steps, ramp = min(steps, int(_MOST_OUTLAY / problem.sample_cost) + 1), rising**2
+    else:
+        ramp = np.minimum(np.minimum(rising[::-1], 3 * (rising + 1)), n_stages / 3)
+    return np.ones(steps) if steps <= n_stages else 1 + (steps - n_stages) * ramp / ramp.sum()

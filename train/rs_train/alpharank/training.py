@@ -23,6 +23,7 @@ from rs_train.alpharank.distillation import distil
 from rs_train.alpharank.pathwise import ascend
 from rs_train.alpharank.problems import Problems
 from rs_train.alpharank.recipe import Recipe, RolloutStage
+from rs_train.alpharank.stopping import fit_stop
 from rs_train.alpharank.value import fit_value
 from rs_train.evaluation.held_out import HeldOut
 from rs_train.resuming import as_stored, claimed
@@ -33,6 +34,7 @@ from rs_train.workers import executor_or_threads
 _METHODS: dict[str, Callable[..., Model]] = {
     "rollout": distil,
     "pathwise": ascend,
+    "stop": fit_stop,
     "value": fit_value,
 }
 
@@ -112,7 +114,10 @@ def _train(
             state.latest = _METHODS[stage.method](state.latest, stage, round_)
 
             entry = {"method": stage.method, **measure(state.latest)}
-            entry["kept"] = entry["pcs"] >= max(earlier["pcs"] for earlier in state.history)
+            standing = [earlier["pcs"] for earlier in state.history if earlier["kept"]][-1]
+            # As the learning rate falls, a later round is likelier to be better than it seems.
+            doubt = entry["stderr"] if stage.method == "pathwise" and not stage.patience else 0
+            entry["kept"] = entry["pcs"] >= standing - doubt
             entry["seconds"] = state.history[-1]["seconds"] + time.perf_counter() - started
             state.history.append(entry)
             if entry["kept"]:
@@ -136,13 +141,15 @@ def _train(
 def _first_model(recipe: Recipe, problems: Problems) -> Model:
     network: Network = SharedNetwork(recipe.width)
     if recipe.network == "paper":
-        if problems.family is not None or any(s.method == "value" for s in recipe.stages):
-            raise ValueError("the paper's network takes neither a family nor a value stage")
+        if problems.family is not None or any(s.method in ("value", "stop") for s in recipe.stages):
+            raise ValueError("the paper's network takes neither a family nor a value or stop stage")
         sizes = [(s.problem.n_alternatives, s.problem.steps) for s in problems.scenarios]
         network = PaperNetwork(*np.max(sizes, axis=0).tolist())
     for stage in recipe.stages:
         if isinstance(stage, RolloutStage) and stage.base != "network":  # fail now, not in an hour
             make_agent(f"rollout:{stage.base}", problems.draw(np.random.default_rng(0)).problem)
+    if recipe.second_set and (recipe.start_from is None or recipe.network == "paper"):
+        raise ValueError("second_set needs start_from, with a shared network")
     if recipe.start_from is None:
         return Model(network, network.initial_weights(np.random.default_rng(recipe.seed)))
 
@@ -153,4 +160,6 @@ def _first_model(recipe: Recipe, problems: Problems) -> Model:
             f"start_from={recipe.start_from!r} holds a {model.network.kind} network, and the "
             f"recipe trains a {recipe.network} one"
         )
+    if recipe.second_set and isinstance(model.network, SharedNetwork):
+        return Model(*model.network.with_second_set(model.weights))
     return Model(model.network, model.weights)

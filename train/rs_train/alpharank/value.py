@@ -20,7 +20,7 @@ def fit_value(model: Model, stage: ValueStage, round_: Round) -> Model:
     network = model.network
     assert isinstance(network, SharedNetwork)
     records = round_.collect(_record, model, stage.states, _STATES_PER_EPISODE)
-    pooled, pcs, outcomes = (
+    *inputs, outcomes = (
         torch.from_numpy(np.concatenate(parts)).to(round_.device)
         for parts in zip(*records, strict=True)
     )
@@ -29,7 +29,8 @@ def fit_value(model: Model, stage: ValueStage, round_: Round) -> Model:
     parameters = as_parameters(model, round_.device)
 
     def loss(states: torch.Tensor) -> torch.Tensor:
-        logits = network.value_logit(parameters, pooled[states], pcs[states], torch.relu)
+        pooled, pcs, general = (array[states] for array in inputs)
+        logits = network.value_logit(parameters, pooled, pcs, general, torch.relu)
         return torch.nn.functional.binary_cross_entropy_with_logits(logits, outcomes[states])
 
     optimizer = torch.optim.Adam(parameters.values(), stage.learning_rate)
@@ -38,7 +39,7 @@ def fit_value(model: Model, stage: ValueStage, round_: Round) -> Model:
     return as_model(model, parameters)
 
 
-def _record(batch: Batch) -> tuple[Floats, Floats, Floats]:
+def _record(batch: Batch) -> tuple[Floats, ...]:
     scenario, model, rng = batch.scenario, batch.model, np.random.default_rng(batch.seed)
     assert isinstance(model.network, SharedNetwork)
     policy = AlphaRank(scenario.problem, model)
@@ -52,6 +53,6 @@ def _record(batch: Batch) -> tuple[Floats, Floats, Floats]:
     for left in lefts:
         if left in recorded:
             states.append(model.network.value_inputs(model.weights, belief))
-        episodes.sample(np.tile(policy.act(belief), (min(repeats, left), 1)))
-    pooled, pcs = map(np.concatenate, zip(*states, strict=True))
-    return pooled, pcs, np.tile(posterior_pcs(belief), len(states)).astype(np.float32)
+        episodes.sample(np.tile(belief.requests(policy.act(belief)), (min(repeats, left), 1)))
+    outcomes = np.tile(posterior_pcs(belief), len(states)).astype(np.float32)
+    return *map(np.concatenate, zip(*states, strict=True)), outcomes

@@ -15,7 +15,7 @@ def optimum(scenario: Scenario) -> float | None:
         return None
     try:
         return Optimal(scenario.problem).pcs
-    except (ValueError, MemoryError):  # a column of a report is not worth losing the report for
+    except ValueError, MemoryError:  # a column of a report is not worth losing the report for
         return None
 
 

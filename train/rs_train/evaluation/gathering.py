@@ -24,7 +24,8 @@ def measure(name: str, executor: Executor, progress: bool, whole: Job) -> Evalua
     problem, n_episodes = whole.scenario.problem, len(whole.episodes)
     size = _episodes_per_job(whole)
     starts = range(0, n_episodes, size)
-    runs = [(b,) for b in whole.budgets] if whole.procedure.plans_for_budget else [whole.budgets]
+    plans = whole.procedure.plans_for_budget or problem.sample_cost is not None
+    runs = [(b,) for b in whole.budgets] if plans else [whole.budgets]
     jobs = (
         replace(whole, budgets=run, episodes=whole.episodes[start : start + size])
         for run in runs
@@ -35,6 +36,8 @@ def measure(name: str, executor: Executor, progress: bool, whole: Job) -> Evalua
     )
 
     scores, costs = np.empty((2, n_episodes))
+    # Most agents spend the whole budget, and then one number serves all episodes.
+    samples: Floats = np.broadcast_to(float(problem.budget), n_episodes)
     counts, counts_by_rank = np.zeros((2, problem.n_alternatives))
     moments = {budget: np.zeros(2) for budget in whole.budgets}
     seconds = 0.0
@@ -46,6 +49,9 @@ def measure(name: str, executor: Executor, progress: bool, whole: Job) -> Evalua
             if budget == problem.budget:
                 scores[start : start + size] = played.scores
                 costs[start : start + size] = played.costs
+                if (played.samples != problem.budget).any():
+                    samples = np.require(samples, requirements="W")
+                    samples[start : start + size] = played.samples
                 counts += played.counts
                 counts_by_rank += played.counts_by_rank
                 seconds += played.seconds
@@ -53,15 +59,17 @@ def measure(name: str, executor: Executor, progress: bool, whole: Job) -> Evalua
                     earlier = rounds[r].kept_best if r in rounds else 0
                     rounds[r] = tally._replace(kept_best=earlier + tally.kept_best)
 
-    samples = max(n_episodes * problem.budget, 1)
+    total = max(counts.sum(), 1)
     return Evaluation(
         agent=name,
         budget=problem.budget,
         scores=scores,
         costs=costs,
-        shares=counts / samples,
-        shares_by_rank=counts_by_rank / samples,
-        seconds_per_decision=seconds / max(n_episodes * problem.steps, 1),
+        shares=counts / total,
+        shares_by_rank=counts_by_rank / total,
+        seconds_per_decision=seconds / max(total - n_episodes * problem.warm_up, 1),
+        samples=samples,
+        sample_cost=problem.sample_cost,
         curve=tuple(_curve_point(budget, sums, n_episodes) for budget, sums in moments.items()),
         rounds=_round_reports(rounds.values(), n_episodes),
     )

@@ -47,10 +47,11 @@ class HeldOut:
             evaluate(agent(scenario.problem), scenario, n, self._seed, executor=self._executor)
             for scenario, n in self._cases
         )
-        return np.concatenate([result.scores for result in results])
+        return np.concatenate([result.returns for result in results])
 
     def measure(self, agent: Callable[[Problem], Policy]) -> dict[str, Any]:
-        """The PCS of the policy that `agent` builds for each problem, and its gain over KG."""
+        """The PCS of the policy that `agent` builds for each problem, and its gain over KG.
+        Both are less the cost of the samples, if they have one."""
         scores = self._scores(agent)
         gains = scores - self._kg
         return {

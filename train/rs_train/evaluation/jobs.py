@@ -46,6 +46,7 @@ class Played:
 
     scores: Floats
     costs: Floats
+    samples: Floats
     counts: Floats
     counts_by_rank: Floats
     seconds: float
@@ -84,10 +85,14 @@ def _tally(episodes: Episodes, procedure: Procedure, by_posterior: bool, seconds
     selected = procedure.select(episodes.belief, instances.tie_breaks())
     counts = np.bincount(instances.labels.ravel(), instances.taken.ravel()).astype(float)
     by_rank = np.take_along_axis(instances.taken, np.argsort(-instances.true_means), axis=1)
-    good = episodes.goal.acceptable(instances.true_means)
+    good, top = episodes.goal.acceptable(instances.true_means), episodes.belief.top
     survival = [
-        RoundTally(budget, kept.shape[1], int(np.take_along_axis(good, kept, 1).any(1).sum()))
+        RoundTally(
+            budget, kept.shape[1], int((np.take_along_axis(good, kept, 1).sum(1) >= top).sum())
+        )
         for budget, kept in procedure.rounds
     ]
     scores, costs = episodes.score(selected, by_posterior), episodes.loss(selected)
-    return Played(scores, costs, counts, by_rank.sum(axis=0), seconds, survival)
+    return Played(
+        scores, costs, instances.taken.sum(axis=1), counts, by_rank.sum(axis=0), seconds, survival
+    )

@@ -19,6 +19,8 @@ def plot_comparison(comparison: Results, path: PathLike | None) -> Figure:
     panels = [_draw_pcs, _draw_shares]
     if len(comparison[0].curve) > 1:
         panels.insert(1, draw_curves)
+    if comparison[0].cost_curve:
+        panels.insert(1, _draw_cost_curves)
     figure = Picture(4.4 * len(panels), 4)
     figure.suptitle(heading(comparison), fontsize=11)
     for draw, axes in zip(panels, figure.subplots(1, len(panels)), strict=True):
@@ -38,13 +40,22 @@ def _draw_pcs(axes: Axes, comparison: Results) -> None:
 
 
 def draw_curves(axes: Axes, comparison: Results) -> None:
-    for place, result in enumerate(comparison):
-        budgets, pcs, stderr = np.array(result.curve).T
+    _draw_against(axes, comparison, "budget", [result.curve for result in comparison])
+
+
+def _draw_cost_curves(axes: Axes, comparison: Results) -> None:
+    curves = [[point[1:] for point in result.cost_curve] for result in comparison]
+    _draw_against(axes, comparison, "mean samples", curves)
+
+
+def _draw_against(axes: Axes, comparison: Results, label: str, curves: list[Any]) -> None:
+    for place, (result, curve) in enumerate(zip(comparison, curves, strict=True)):
+        budgets, pcs, stderr = np.array(curve).T
         axes.plot(budgets, pcs, ".-", color=f"C{place}", label=literal(result.agent))
         axes.fill_between(budgets, pcs - stderr, pcs + stderr, color=f"C{place}", alpha=0.15, lw=0)
     if comparison.target_pcs is not None:
         axes.axhline(comparison.target_pcs, color="grey", linestyle=":")
-    axes.set(xlabel="budget", ylabel="PCS")
+    axes.set(xlabel=label, ylabel="PCS")
     axes.legend(frameon=False, fontsize=9)
 
 

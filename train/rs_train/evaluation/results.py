@@ -1,5 +1,7 @@
 """The figures that an evaluation gives."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rs_gym import Scenario
 from rs_gym._support import Floats, checks
-from rs_gym.goals import THE_BEST, Best
+from rs_gym.goals import THE_BEST, Goal
 from rs_train.evaluation import bounds
 
 if TYPE_CHECKING:
@@ -21,6 +23,13 @@ def standard_error(values: Floats) -> float:
 
 class CurvePoint(NamedTuple):
     budget: int
+    pcs: float
+    stderr: float
+
+
+class CostPoint(NamedTuple):
+    sample_cost: float
+    mean_samples: float
     pcs: float
     stderr: float
 
@@ -38,6 +47,13 @@ class Difference(NamedTuple):
     stderr: float
 
 
+def _first_reaching(target: float | None, curve: list[tuple[float, float]]) -> float | None:
+    for (before, lower), (spent, pcs) in zip(curve[:1] + curve, curve, strict=False):
+        if target is not None and pcs >= target:
+            return spent - (spent - before) * ((pcs - target) / (pcs - lower) if pcs > lower else 0)
+    return None
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
     """One agent's results.
@@ -49,6 +65,8 @@ class Evaluation:
         shares_by_rank: The same by true rank, the best first.
         seconds_per_decision: The agent's own time for each sample, in a batch.
         curve: PCS at each budget that was measured, in rising order.
+        samples: For each episode, those taken, warm-up included.
+        cost_curve: Mean samples and PCS at each cost of a sample that was measured, dearest first.
         rounds: For a procedure that eliminates, a report on each round.
     """
 
@@ -60,7 +78,10 @@ class Evaluation:
     shares_by_rank: Floats
     seconds_per_decision: float
     curve: tuple[CurvePoint, ...]
+    samples: Floats
     rounds: tuple[RoundReport, ...] = ()
+    sample_cost: float | None = None
+    cost_curve: tuple[CostPoint, ...] = ()
 
     @property
     def pcs(self) -> float:
@@ -79,19 +100,30 @@ class Evaluation:
         return standard_error(self.costs)
 
     @property
+    def mean_samples(self) -> float:
+        return float(self.samples.mean())
+
+    @property
+    def returns(self) -> Floats:
+        """For each episode, its score less the cost of its samples."""
+        return self.scores - self.sample_cost * self.samples if self.sample_cost else self.scores
+
+    @property
+    def mean_return(self) -> float:
+        return float(self.returns.mean())
+
+    @property
     def bonferroni_bound(self) -> float | None:
         """A lower bound on PCS: 1 less the sum over rounds of the chance of losing the best."""
         return max(1 - sum(round_.lost for round_ in self.rounds), 0.0) if self.rounds else None
 
     def budget_to_reach(self, pcs: float | None) -> float | None:
         """Where the curve first reaches `pcs`, by linear interpolation; None if it never does."""
-        if pcs is None:
-            return None
-        for before, point in zip(self.curve[:1] + self.curve, self.curve, strict=False):
-            if point.pcs >= pcs:
-                part = (point.pcs - pcs) / (point.pcs - before.pcs) if point is not before else 0
-                return point.budget - part * (point.budget - before.budget)
-        return None
+        return _first_reaching(pcs, [(point.budget, point.pcs) for point in self.curve])
+
+    def samples_to_reach(self, pcs: float | None) -> float | None:
+        """The same for the mean samples, on the cost curve."""
+        return _first_reaching(pcs, sorted((p.mean_samples, p.pcs) for p in self.cost_curve))
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -101,10 +133,12 @@ class Evaluation:
             "opportunity_cost": self.opportunity_cost,
             "opportunity_cost_stderr": self.opportunity_cost_stderr,
             "seconds_per_decision": self.seconds_per_decision,
+            "mean_samples": self.mean_samples,
+            "mean_return": self.mean_return,
         }
 
-    def to_frame(self, rows: str = "agents") -> "pd.DataFrame":
-        """One row for the agent, or a row for each of its `"episodes"` or `"budgets"`."""
+    def to_frame(self, rows: str = "agents") -> pd.DataFrame:
+        """One row for the agent, or one for each of its `"episodes"`, `"budgets"` or `"costs"`."""
         from rs_train.evaluation.frames import as_frame
 
         return as_frame([self], [self.summary()], rows)
@@ -112,7 +146,9 @@ class Evaluation:
     def __repr__(self) -> str:
         return (
             f"Evaluation({self.agent}: PCS {self.pcs:.4f} ± {self.stderr:.4f}, opportunity cost "
-            f"{self.opportunity_cost:.4g}, {self.scores.size:,} episodes)"
+            f"{self.opportunity_cost:.4g}, "
+            + (f"{self.mean_samples:,.1f} samples, " if self.mean_samples != self.budget else "")
+            + f"{self.scores.size:,} episodes)"
         )
 
 
@@ -124,7 +160,7 @@ class Results:
     scenario: Scenario
     seed: int
     scored_by_posterior: bool
-    goal: Best
+    goal: Goal
     target_pcs: float | None = None
 
     def __getitem__(self, agent: str | int) -> Evaluation:
@@ -142,12 +178,13 @@ class Results:
     @cached_property
     def bounds(self) -> dict[str, float]:
         """The exact `"optimum"` where it can be solved, and the `"ceiling"` where it applies."""
-        if self.goal != THE_BEST:
+        problem = self.scenario.problem
+        if self.goal != THE_BEST or problem.outcomes != "normal" or problem.sample_cost is not None:
             return {}
         found = {"optimum": bounds.optimum(self.scenario), "ceiling": bounds.ceiling(self.scenario)}
         return {name: pcs for name, pcs in found.items() if pcs is not None}
 
     def difference(self, agent: str | int, baseline: str | int = 0) -> Difference:
-        """The paired gain in PCS of `agent` over `baseline`."""
-        gains = self[agent].scores - self[baseline].scores
+        """The paired gain in PCS of `agent` over `baseline`; with a cost, in the return."""
+        gains = self[agent].returns - self[baseline].returns
         return Difference(float(gains.mean()), standard_error(gains))

@@ -1,5 +1,7 @@
 """An experiment's figures, and their files."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -59,7 +61,7 @@ class ExperimentResults:
 
     def _pcs(self, scenario: str, agent: str) -> Floats:
         if agent not in self.recipe.learners:
-            return np.array([self.baselines[scenario][agent].pcs])
+            return np.array([self.baselines[scenario][agent].mean_return])
         return np.array(
             [r["pcs"] for r in self.runs if (r["scenario"], r["agent"]) == (scenario, agent)]
         )
@@ -100,6 +102,8 @@ class ExperimentResults:
 
     def table(self) -> str:
         heading = f"Seeds: {len(self.recipe.seeds)}. Test episodes: {self.recipe.episodes:,}."
+        if any(each.scenario.problem.sample_cost for each in self.baselines.values()):
+            heading += " PCS is less the cost of the samples."
         return f"{heading}\n{text_table(self._cells())}\n{_NOTE}"
 
     def save(self, path: PathLike) -> None:
@@ -117,7 +121,7 @@ class ExperimentResults:
             content = json.dumps(whole, indent=2).encode()
         write_atomically(path, content)
 
-    def plot(self, path: PathLike | None = None) -> "Figure":
+    def plot(self, path: PathLike | None = None) -> Figure:
         """Draw the learning curves against the baselines; with `path`, save the picture."""
         by_steps = all(run["recipe"]["minutes"] is None for run in self.runs)
         return plot_curves(self.to_frame("checks"), self.baselines, by_steps, path)

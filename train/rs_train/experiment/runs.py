@@ -11,6 +11,7 @@ from rs_agents.sb3.policy import load_sb3_model
 from rs_gym import make_scenario
 from rs_gym.atomic import write_atomically
 from rs_train.evaluation.compare import evaluate
+from rs_train.evaluation.results import standard_error
 from rs_train.experiment.recipe import ExperimentRecipe, Run
 from rs_train.resuming import as_stored
 from rs_train.sb3.training import train_sb3
@@ -47,7 +48,7 @@ def finished_record(folder: Path, experiment: ExperimentRecipe, run: Run) -> dic
     try:
         record = json.loads(path.read_bytes())
         version, recipe, test = record["format_version"], record["recipe"], record["test"]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise ValueError(f"{path} is damaged: delete it, and its model is tested again") from None
     if version != FORMAT_VERSION:
         raise ValueError(f"{path} is from a later release: upgrade rs-gym")
@@ -67,8 +68,9 @@ def finish(folder: Path, experiment: ExperimentRecipe, device: str, run: Run) ->
         "scenario": run.scenario,
         "agent": run.learner,
         "seed": run.recipe.seed,
-        "pcs": result.pcs,
-        "stderr": result.stderr,
+        "pcs": result.mean_return,
+        "stderr": standard_error(result.returns),
+        "mean_samples": result.mean_samples,
         "opportunity_cost": result.opportunity_cost,
         "test": _test(experiment),
         "recipe": model.rs_training["recipe"],

@@ -23,6 +23,7 @@ def draw_study(rng: Generator, n_rows: int, n_designs: int) -> Floats:
 def _shortfalls(rng: Generator, places: Floats) -> Floats:
     """How far each design is behind the best, with a mean of about 1."""
     n = len(places)
+    behind: Floats
     match rng.choice(7, p=[0.3, 0.2, 0.17, 0.08, 0.08, 0.1, 0.07]):
         case 0:  # a smooth bowl, as in a grid of settings
             offsets = (places - rng.uniform(-0.8, 0.8, places.shape[1])) * rng.lognormal(0, 0.5)

@@ -14,7 +14,7 @@ from rs_agents.wrappers import core_of
 from rs_gym._support import checks
 from rs_gym.envs.copies import REWARDS
 from rs_gym.sb3 import make_vec_env
-from rs_train.sb3.hyperparameters import HYPERPARAMETERS, WIDER, WIDTH
+from rs_train.sb3.hyperparameters import ALWAYS_WIDER, HYPERPARAMETERS, WIDER, WIDER_IF_FEW, WIDTH
 from rs_train.settings import UserSettings
 
 # They are imported on use, since sb3-contrib is an extra.
@@ -118,7 +118,9 @@ class SB3Recipe(UserSettings):
             policy = resolve_name(f"rs_agents.sb3.{_SHARED[self.algorithm]}")
             if self.algorithm == "dqn":
                 settings["policy_kwargs"].setdefault("dueling", True)
-            settings["policy_kwargs"].setdefault("width", WIDER.get(self.algorithm, WIDTH))
+            few = core_of(env).n_alternatives <= _MOST_AT_FULL_SIZE
+            wider = self.algorithm in ALWAYS_WIDER or (few and self.algorithm in WIDER_IF_FEW)
+            settings["policy_kwargs"].setdefault("width", WIDER if wider else WIDTH)
         algorithm = algorithm_class(self.algorithm)
         try:
             return algorithm(policy, env, seed=self.seed, device=device, **settings)

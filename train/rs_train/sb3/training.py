@@ -209,7 +209,7 @@ class _Supervisor(CallbackList):
 
     def _check(self, done: float) -> None:
         entry = self._held_out.measure(lambda problem: SB3Policy(self.model, problem))
-        best = max((earlier["pcs"] for earlier in self._history), default=0.0)
+        best = max((earlier["pcs"] for earlier in self._history), default=entry["pcs"])
         entry |= {
             "method": self._recipe.algorithm,
             "kept": entry["pcs"] >= best - 3 * entry["stderr"],

@@ -11,14 +11,14 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 # These come and go with line breaks, or with the place of an import.
-_PADDING = {"NOP", "EXTENDED_ARG", "RESUME", "PUSH_NULL", "PRECALL", "NOT_TAKEN"}
+_PADDING = {"NOP", "EXTENDED_ARG", "RESUME", "PUSH_NULL", "NOT_TAKEN"}
 _SYNONYMS = {
-    "LOAD_METHOD": "LOAD_ATTR",
     "LOAD_NAME": "LOAD_GLOBAL",
     "LOAD_SMALL_INT": "LOAD_CONST",
-    "LOAD_CLASSDEREF": "LOAD_DEREF",
+    "LOAD_FROM_DICT_OR_DEREF": "LOAD_DEREF",
+    "LOAD_FROM_DICT_OR_GLOBALS": "LOAD_GLOBAL",
 }
-_LOCAL_ACCESS = re.compile("(?:LOAD|STORE)_FAST")  # Python 3.13 fuses two that share a line
+_LOCAL_ACCESS = re.compile("(?:LOAD|STORE)_FAST")  # the compiler fuses two that share a line
 
 
 class Step(NamedTuple):
@@ -87,12 +87,12 @@ def _operations(code: CodeType) -> list[_Operation]:
         if instruction.opcode in dis.hasjrel:
             jumps[len(operations)] = argument
         if accesses := _LOCAL_ACCESS.findall(name):
-            operations += map(_Operation, accesses, argument if len(accesses) > 1 else [argument])
-        elif name == "KW_NAMES":  # which `dis` leaves unresolved in Python 3.11
-            operations.append(_Operation(name, code.co_consts[instruction.arg or 0]))
+            operations += map(
+                _Operation, accesses, argument if len(accesses) > 1 else [argument], strict=True
+            )
         elif name == "BINARY_OP" and instruction.argrepr == "[]":
             operations.append(_Operation("BINARY_SUBSCR", None))
-        elif (name, argument) == ("STORE_NAME", "__doc__"):
+        elif name == "STORE_NAME" and argument in ("__doc__", "__firstlineno__"):
             operations.pop()
         elif name not in _PADDING:
             operations.append(_Operation(name, argument))

@@ -31,7 +31,7 @@ def as_json(value: Any) -> str | None:
     """The quick way through plain data, or None if it holds anything else."""
     try:
         return _ENCODER.encode(value)
-    except (TypeError, ValueError, RecursionError):
+    except TypeError, ValueError, RecursionError:
         return None
 
 

@@ -33,7 +33,7 @@ class Portrait(NamedTuple):
     digests: dict[str, str | None]
     sizes: dict[str, tuple[type, int]]
 
-    def grown_since(self, before: "Portrait") -> list[str]:
+    def grown_since(self, before: Portrait) -> list[str]:
         """The counters, logs and caches that have been added to."""
         return [
             name

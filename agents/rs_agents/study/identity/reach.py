@@ -34,10 +34,10 @@ class Part(NamedTuple):
     def is_rest(self) -> bool:
         return self.name.endswith(REST)
 
-    def rest(self, value: Any) -> "Part":
+    def rest(self, value: Any) -> Part:
         return Part(self.name if self.is_rest else self.name + REST, value)
 
-    def inner(self, suffix: str, value: Any) -> "Part":
+    def inner(self, suffix: str, value: Any) -> Part:
         if self.is_rest or len(self.name) > _LONGEST_NAME:
             return self.rest(value)
         return Part(self.name + suffix, value, (*self.holders, id(self.value)))
