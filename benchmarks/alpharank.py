@@ -4,6 +4,7 @@ import numpy as np
 from publishing import ROOT, SEED, gain, pcs, publish, run
 
 from rs_agents.alpharank.weights import SHIPPED, load_model
+from rs_gym import make_scenario
 from rs_gym.family import Family
 from rs_train import compare
 from rs_train.evaluation.plots import plot_learning_curve
@@ -41,6 +42,8 @@ def unseen():
     for family in families:
         scenario = family.draw(rng)
         problem = scenario.problem
+        if np.isinf(problem.prior_var).any():  # the second set of weights has tables of its own
+            continue
         episodes = int(np.clip(3e7 / (problem.n_alternatives * problem.steps), 150, 20_000))
         results = compare(["alpharank", "ocba", "kg", "aoap"], scenario, episodes, SEED)
         best = max(list(results)[1:], key=lambda result: result.pcs).agent
@@ -49,7 +52,6 @@ def unseen():
             {
                 "N": problem.n_alternatives,
                 "budget": problem.budget,
-                "prior": "flat" if np.isinf(problem.prior_var).any() else "true",
                 "noise": "unknown" if problem.noise_var is None else "known",
                 "episodes": episodes,
                 "best rule": f"{best} {results[best].pcs:.3f}",
@@ -63,6 +65,43 @@ def unseen():
     summary = {"mean gain": mean, "behind by over 0.003 + 2 standard errors": behind}
     publish("alpharank-unseen", rows)
     publish("alpharank-unseen-summary", [summary])
+
+
+def other_fixed_means():
+    """Problems of the literature's kinds, which no choice in training was made by."""
+    ranks, normal = np.arange(1, 25), {"noise_var": None, "n0": 3}
+    bernoulli = {"outcomes": "bernoulli", "n0": 1}
+    problems = {
+        "one good of 40, normal": {"true_means": 0.6 * np.eye(40)[0], "budget": 600, **normal},
+        "one good of 5, noisy": {
+            "true_means": np.eye(5)[0],
+            "true_noise_var": [25, 9, 9, 9, 9],
+            "budget": 300,
+            **normal,
+        },
+        "power law, 25": {"true_means": [0, *-((ranks / 25) ** 0.6)], "budget": 1200, **normal},
+        "two near and six far": {
+            "true_means": [0, -0.15, -0.2, *[-1] * 6],
+            "budget": 500,
+            **normal,
+        },
+        "rare events, 8": {"true_means": np.linspace(0.01, 0.08, 8), "budget": 2000, **bernoulli},
+        "nearly always, 12": {"true_means": [0.97, *[0.92] * 11], "budget": 1200, **bernoulli},
+    }
+    rows = []
+    for name, arguments in problems.items():
+        specs = ["alpharank", "kg", "ocba", "ttei", "ucbe", "sr"]
+        results = compare(specs, make_scenario(**arguments), 3000, SEED)
+        best = max(list(results)[1:], key=lambda result: result.pcs)
+        rows.append(
+            {
+                "means": name,
+                "budget": best.budget,
+                "best rule": f"{best.agent} {best.pcs:.3f}",
+                "AlphaRank's gain": gain(results.difference(0, best.agent)),
+            }
+        )
+    publish("alpharank-fixed", rows)
 
 
 def stages():
@@ -81,4 +120,4 @@ def stages():
 
 
 if __name__ == "__main__":
-    run(gains, unseen, stages)
+    run(gains, unseen, other_fixed_means, stages)

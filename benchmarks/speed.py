@@ -18,10 +18,24 @@ from rs_gym.sb3 import make_vec_env
 from rs_train import evaluate
 from rs_train.torch_setup import one_torch_thread
 
+VARIANTS = {
+    "Bernoulli": {"outcomes": "bernoulli"},
+    "top 3": {"top": 3},
+    "audibert-1": {"scenario": "audibert-1"},
+    "a stop action": {"sample_cost": 0.001},
+}
 
-def single_rate(name, steps=30_000):
-    env = gym.make(name)
-    actions = np.random.default_rng(0).integers(env.action_space.n, size=steps).tolist()
+
+def random_actions(n_actions, shape, stopping=0.0):
+    """With `stopping`, that is the chance of the last action."""
+    rng = np.random.default_rng(0)
+    actions = rng.integers(n_actions - (stopping > 0), size=shape)
+    return np.where(rng.random(shape) < stopping, n_actions - 1, actions)
+
+
+def single_rate(name, steps=30_000, stopping=0.0, **arguments):
+    env = gym.make(name, **arguments)
+    actions = random_actions(env.action_space.n, steps, stopping).tolist()
 
     def work():
         env.reset(seed=0)
@@ -32,8 +46,8 @@ def single_rate(name, steps=30_000):
     return steps / seconds(work)
 
 
-def batch_rate(env, n_actions, steps):
-    actions = np.random.default_rng(0).integers(n_actions, size=(steps, env.num_envs))
+def batch_rate(env, n_actions, steps, stopping=0.0):
+    actions = random_actions(n_actions, (steps, env.num_envs), stopping)
     env.reset()
 
     def work():
@@ -41,6 +55,22 @@ def batch_rate(env, n_actions, steps):
             env.step(row)
 
     return actions.size / seconds(work)
+
+
+def variants():
+    cases = [(name, arguments, 0.0) for name, arguments in VARIANTS.items()]
+    cases[-1:] = [(f"a stop every {k} steps", cases[-1][1], 1 / k) for k in (100, 11)]
+    rows = []
+    for name, arguments, stopping in cases:
+        alone = single_rate("RankSelection-v0", stopping=stopping, **arguments)
+        envs = gym.make_vec("RankSelection-v0", 1024, **arguments)
+        many = batch_rate(envs, envs.single_action_space.n, 1000, stopping)
+        ratios = {
+            "gym.make": alone / single_rate("CartPole-v1"),
+            "gym.make_vec": many / batch_rate(gym.make_vec("CartPole-v1", 1024), 2, 1000),
+        }
+        rows.append({"variant": name} | {form: f"{ratio:.2f}" for form, ratio in ratios.items()})
+    publish("variants", rows)
 
 
 def peer_rate(budget=2000, batch=1):
@@ -166,4 +196,4 @@ def million():
 
 if __name__ == "__main__":
     with one_torch_thread():
-        run(ratios, start_up, million)
+        run(ratios, variants, start_up, million)

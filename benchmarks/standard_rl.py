@@ -18,7 +18,9 @@ def measure(name, cases):
     ]
     rows = []
     for (label, scenario, _), spec in zip(cases, trained(recipes), strict=True):
-        results = compare(["ea", "kg", spec], scenario, 30_000, SEED)
+        results = compare(
+            ["ea", "kg", spec], scenario, 4000 if scenario == "wide" else 30_000, SEED
+        )
         gap, behind = results.difference("kg").mean, results.difference(2, "kg")
         closed = f"{1 + behind.mean / gap:.1%} ± {behind.stderr / gap:.1%}"
         rows.append(

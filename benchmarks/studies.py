@@ -121,7 +121,9 @@ def measure(folder, name):
         "auto": {b: trials[:, 0] for b, trials in ours.items()},
         "halving": {b: regrets_of_plan(table, halving(n, b)) for b in ours},
         "sim-tools": {
-            b: ocba_costs(make_scenario(replications=shuffled, budget=b // 10 * 10), 200, SEED)
+            b: ocba_costs(
+                make_scenario(replications=shuffled, budget=b - (b - 5 * n) % 10), 200, SEED
+            )
             for b in ours
             if b >= 5 * n + 10  # its warm-up
         },
@@ -150,7 +152,11 @@ def main(folder):
         savings, trials = zip(*pool.map(partial(measure, folder), names), strict=True)
     overall = {method: np.mean([s[method] for s in savings], axis=0) for method in savings[0]}
     publish(
-        "studies", [*map(row, names, savings, trials), row("all", overall, np.concatenate(trials))]
+        "studies",
+        [
+            *map(row, names, savings, trials, strict=True),
+            row("all", overall, np.concatenate(trials)),
+        ],
     )
 
 
